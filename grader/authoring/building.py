@@ -1,0 +1,69 @@
+"""`grader build`: writes the stubs, and records what the reference and the known mistakes do on the public checks."""
+
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+
+from grader.authoring.answers import read_mistakes
+from grader.authoring.stubs import generate_stubs
+from grader.batch.jobs import Job
+from grader.batch.pool import Pool
+from grader.batch.references import digest_files, run_references
+from grader.checking.diagnosis.mistakes import KnownMistake
+from grader.checking.recorded import RecordedExercise, Recording, read_recording
+from grader.course import Assignment
+from grader.errors import GraderFault, UsageError
+from grader.recording.folder import write_whole
+
+
+def build(pool: Pool, assignment: Assignment) -> None:
+    stubs = generate_stubs(assignment)
+    references = run_references(pool, assignment, secret="", hidden=False)
+    if faults := [done.fault for done in references.values() if done.fault]:
+        raise GraderFault("\n".join(dict.fromkeys(faults)))
+    exercises = {name: RecordedExercise(stub, references[name].outputs) for name, stub in stubs.exercises.items()}
+    explained = [answer for answer in read_mistakes(assignment) if answer.mistake and answer.mistake.why]
+    jobs = [Job(assignment.name, each.program, "", exercises[each.program.name], hidden=False) for each in explained]
+    for index, done in sorted(pool.run(enumerate(jobs)), key=lambda pair: pair[0]):
+        answer = explained[index]
+        assert answer.mistake
+        if done.fault or done.verdict.outcome == "passed":
+            raise GraderFault(f"{answer.label}: {done.fault or 'this mistake passes every public check.'}")
+        known = KnownMistake(**vars(answer.mistake), symptoms=done.symptoms)
+        exercises[answer.program.name].mistakes.append(known)
+    for path, text in zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True):
+        write_whole(path, text.encode())
+    recording = Recording(
+        exercises, _sources_digest(assignment), {path.name: _digest(path) for path in assignment.stubs}
+    )
+    write_whole(assignment.recording, msgspec.msgpack.encode(recording))
+
+
+def refuse_to_overwrite_work(assignment: Assignment) -> None:
+    """In a clone, the stubs are where someone who studies alone writes their answers."""
+    try:
+        generated = msgspec.msgpack.decode(assignment.recording.read_bytes(), type=Recording).stub_digests
+    except (OSError, msgspec.DecodeError):
+        generated = {}
+    for path in assignment.stubs:
+        if path.exists() and _digest(path) != generated.get(path.name):
+            raise UsageError(f"{path} has been edited. Move it away, or pass --force to overwrite it.")
+
+
+def stale_files(assignment: Assignment) -> list[Path]:
+    """The generated files that `grader build` would now write differently."""
+    stubs = generate_stubs(assignment)
+    pairs = zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True)
+    stale = [path for path, text in pairs if not path.is_file() or path.read_text(encoding="utf-8") != text]
+    if read_recording(assignment).sources_digest != _sources_digest(assignment):
+        stale.append(assignment.recording)
+    return stale
+
+
+def _sources_digest(assignment: Assignment) -> str:
+    return digest_files([assignment.solution, assignment.mistakes, assignment.public_checks, assignment.helpers])
+
+
+def _digest(path: Path) -> str:
+    return sha256(path.read_bytes()).hexdigest()

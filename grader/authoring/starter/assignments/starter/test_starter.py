@@ -1,0 +1,7 @@
+from grader.checking import assert_matches
+
+
+def test_center_columns(learner, reference, rng):
+    """Each column ends up with a mean of 0."""
+    x = rng.normal(size=(4, 3))
+    assert_matches(learner.center(x), reference.center(x))

@@ -1,0 +1,1 @@
+"""Runs many exercises on all cores."""

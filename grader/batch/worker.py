@@ -1,0 +1,95 @@
+"""A trusted worker. It collects the checks once, then runs them for job after job, and never imports TensorFlow."""
+
+import os
+import signal
+import socket
+import sys
+import traceback
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import pytest
+
+from grader.batch.jobs import Done, Job
+from grader.checking.judge import Judge
+from grader.checking.suite import Check, checks_by_exercise
+from grader.checking.verdict import Verdict
+from grader.course import Assignment
+from grader.errors import GraderFault
+from grader.running.confinement import Sandbox
+from grader.running.launchers import Launcher, make_launcher
+
+
+def work(
+    pipe: Connection, assignments: list[Assignment], sandbox: Sandbox | None, control: socket.socket | None
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: pytest.exit("stopped"))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
+    root = str(assignments[0].course.root)
+    sys.path.insert(0, root)
+    modules = [path for each in assignments for path in (each.public_checks, each.hidden_checks) if path.is_file()]
+    options = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "--import-mode=importlib", "--capture=no"]
+    options += ["-p", "grader.plugin", "-p", "no:cacheprovider", "-p", "no:logging", "-W", "ignore"]
+    options += [*map(str, modules)] or [str(assignments[0].folder)]
+    with closing(make_launcher(sandbox, control)) as launcher:
+        pytest.main(options, plugins=[_JobLoop(pipe, assignments, launcher)])
+
+
+class _JobLoop:
+    def __init__(self, pipe: Connection, assignments: list[Assignment], launcher: Launcher) -> None:
+        self._pipe, self._launcher = pipe, launcher
+        self._assignments = {assignment.name: assignment for assignment in assignments}
+        self._items: list[pytest.Item] = []
+        self._checks: dict[str, dict[str, list[Check]]] = {}
+        self._import_errors: dict[Path, str] = {}
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        session.config.pluginmanager.unregister(name="selfcheck")
+
+    def pytest_exception_interact(self, node: pytest.Collector, report: pytest.CollectReport) -> None:
+        self._import_errors[node.path.resolve()] = report.longreprtext.strip().split("\n")[-1].removeprefix("E").strip()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        self._items = session.items
+        with suppress(EOFError, ConnectionError):
+            while True:
+                self._pipe.send(self._do(self._pipe.recv()))
+        return True
+
+    def _do(self, job: Job) -> Done:
+        assignment, name, max_score = self._assignments[job.assignment], job.program.name, 0.0
+        try:
+            checks = self._checks_for(assignment, name, job)
+            exercise = assignment.exercises[name]
+            judge = Judge(assignment, exercise, checks, self._launcher, job.secret, job.pictures, job.reveal)
+            max_score = judge.max_score
+            if job.recorded:
+                return Done(*judge.judge(job.program, job.recorded))
+            outputs = judge.run_reference(job.program)
+            return Done(Verdict(name=name, outcome="passed", score=max_score, max_score=max_score), outputs=outputs)
+        except GraderFault as fault:
+            return Done(Verdict.fault(name, max_score, str(fault)))
+        except pytest.exit.Exception:
+            raise
+        except Exception:
+            return Done(Verdict.fault(name, max_score, f"The grader itself failed.\n{traceback.format_exc(limit=-4)}"))
+
+    def _checks_for(self, assignment: Assignment, name: str, job: Job) -> list[Check]:
+        if assignment.name not in self._checks:
+            self._checks[assignment.name] = checks_by_exercise(assignment, self._items)
+        checks = []
+        for wanted, hidden, path in (
+            (job.public, False, assignment.public_checks),
+            (job.hidden, True, assignment.hidden_checks),
+        ):
+            if wanted and not assignment.exercises[name].written_points:
+                if path in self._import_errors:
+                    raise GraderFault(f"{path} cannot be imported. {self._import_errors[path]}")
+                if not (found := [check for check in self._checks[assignment.name][name] if check.hidden == hidden]):
+                    raise GraderFault(f"{path} has no check for {name}. Add a function named test_{name}_<something>.")
+                checks += found
+        return checks

@@ -1,0 +1,82 @@
+"""Comparing numbers, arrays and tuples of them: first the kind, then the shape, then the values."""
+
+from typing import Any
+
+import numpy as np
+
+from grader.checking import phrases
+from grader.checking.failures import Failure
+
+RELATIVE_TOLERANCE = 1e-4
+ABSOLUTE_TOLERANCE = 1e-6
+_HALF_PRECISION_TOLERANCE = 1e-3
+
+
+class Mismatch(AssertionError):
+    """Two arrays differ. The judge, who knows the call's arguments, works out how."""
+
+    def __init__(self, seen: np.ndarray, expected: np.ndarray, rtol: float, atol: float, what: str) -> None:
+        super().__init__(what)
+        self.seen, self.expected, self.rtol, self.atol, self.what = seen, expected, rtol, atol, what
+
+    def close(self, first: Any, second: Any) -> bool:
+        return np.shape(first) == np.shape(second) and bool(np.allclose(first, second, self.rtol, self.atol))
+
+
+def require_result(value: Any) -> None:
+    if value is None:
+        raise Failure(
+            "returned-nothing",
+            "Your function gave back `None`, which is what Python does when no `return` is reached.",
+            "End it with `return` and the result. Printing a value does not return it.",
+        )
+
+
+def as_array(value: Any, what: str = "the result") -> np.ndarray:
+    """The learner's number or array as a NumPy array. Fails the check if it is anything else."""
+    require_result(value)
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype == object and all(isinstance(item, int | float | np.number | np.bool_) for item in array.flat):
+        array = array.astype(float)
+    if array.dtype.kind not in "biuf":
+        raise Failure(
+            "wrong-type",
+            f"{what[0].upper()}{what[1:]} should be a number or an array of numbers.",
+            "Return the computed values themselves, not text, a layer, a function or several different things.",
+            seen=f"Your function gave {phrases.value(value)}.",
+        )
+    return array
+
+
+def as_parts(value: Any, *names: str) -> tuple[Any, ...]:
+    """The learner's result as a tuple with one part for each name."""
+    require_result(value)
+    is_sequence = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    if not is_sequence or len(value) != len(names):
+        raise Failure(
+            "wrong-number-of-results",
+            f"The function should return {len(names)} things: {', '.join(names)}.",
+            "List them after `return`, in that order, with commas between.",
+            seen=f"Your function gave {phrases.value(value)}.",
+        )
+    return tuple(value)
+
+
+def assert_matches(
+    seen: Any,
+    expected: Any,
+    *,
+    rtol: float = RELATIVE_TOLERANCE,
+    atol: float = ABSOLUTE_TOLERANCE,
+    what: str = "the result",
+) -> None:
+    """The shapes must be equal, never broadcast, and the values close. `what` names the thing in the finding."""
+    array = as_array(seen, what)
+    if array.dtype == np.float16:
+        rtol = max(rtol, _HALF_PRECISION_TOLERANCE)
+    mismatch = Mismatch(array.astype(float), np.asarray(expected, dtype=float), rtol, atol, what)
+    if not mismatch.close(mismatch.seen, mismatch.expected):
+        raise mismatch

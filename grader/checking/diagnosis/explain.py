@@ -1,0 +1,98 @@
+"""Turns whatever made a check fail into an outcome and one finding."""
+
+from difflib import SequenceMatcher
+
+from grader.checking.arrays import Mismatch
+from grader.checking.diagnosis.endings import explain_ending
+from grader.checking.diagnosis.errors import explain_error
+from grader.checking.diagnosis.values import explain_mismatch
+from grader.checking.failures import Failure, Raised, Undefined
+from grader.checking.inspection import line_near, unused_parameters
+from grader.checking.session import Session
+from grader.checking.verdict import Finding, Outcome
+from grader.reading.program import Program
+from grader.reading.statements import Statement
+from grader.running.supervisor import Ended
+
+# Causes that say what was seen, not why.
+UNEXPLAINED = {"check-failed", "exception", "low-score", "wrong-counts", "wrong-shape", "wrong-values"}
+_OUT_OF_MEMORY = ("MemoryError", "ResourceExhaustedError")
+_MAX_ASSERTION_CHARACTERS = 300
+
+
+def explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]:
+    program = session.program
+    if isinstance(problem, Undefined):
+        return "not_started", missing_definition(program)
+    if isinstance(problem, Raised) and problem.error.kind in _OUT_OF_MEMORY:
+        problem = Ended("memory")
+    if isinstance(problem, Ended):
+        outcome, finding = explain_ending(problem, session.setup.limits)
+        finding.line = line_near(program, r"\bwhile\b|epochs|sleep\(|exit\(|abort\(|^def ")
+        return outcome, finding
+    if isinstance(problem, Raised):
+        return _explain_raised(problem, program)
+    if isinstance(problem, Mismatch):
+        problem = explain_mismatch(problem, program.name, session.last_arguments)
+    if not isinstance(problem, Failure):
+        problem = Failure("check-failed", seen=str(problem).split("\n")[0][:_MAX_ASSERTION_CHARACTERS])
+    return "wrong", _finding(problem, line_near(program, problem.near))
+
+
+def missing_definition(program: Program) -> Finding:
+    if program.lookalike:
+        name, line = program.lookalike
+        why = f"There is no `{program.name}` in your file, but there is `{name}`."
+        return Finding(cause="misspelt-name", line=line, why=why, step=f"Rename it to `{program.name}`.")
+    step = "Copy it back from the stub, with its name unchanged and not indented."
+    return Finding(cause="missing", why=f"There is no `{program.name}` in your file.", step=step)
+
+
+def syntax_error(statement: Statement) -> Finding:
+    return Finding(
+        cause="syntax-error",
+        line=statement.error_line,
+        seen=f"Python cannot read this line: {statement.error}.",
+        step="Check its brackets, colons, quotes and indentation, and those of the line above.",
+    )
+
+
+def ignored_argument(program: Program, cause: str) -> Finding | None:
+    """A parameter that is never read explains a failure better than the symptoms do, above all beside a global."""
+    for parameter, optional in unused_parameters(program):
+        for name in sorted(
+            program.data_globals, key=lambda name: (-SequenceMatcher(None, name, parameter).ratio(), name)
+        ):
+            if name.lower()[:4] == parameter.lower()[:4] or not (optional or name.isupper()):
+                return Finding(
+                    cause="global-for-argument",
+                    line=line_near(program, rf"\b{name}\b"),
+                    why=f"Your function never uses its parameter `{parameter}`, and reads the global `{name}`. "
+                    "That works only for the data that happens to be in your notebook.",
+                    step=f"Use `{parameter}` there.",
+                )
+        if cause in UNEXPLAINED and not optional:
+            why = f"Your function never uses its parameter `{parameter}`, so its result cannot depend on it."
+            return Finding(cause="argument-unused", line=line_near(program), why=why, step="Use it in the calculation.")
+    return None
+
+
+def _explain_raised(raised: Raised, program: Program) -> tuple[Outcome, Finding]:
+    error, definition = raised.error, program.definition
+    line = error.line if error.line in program.lines else None
+    if error.kind == "NotImplementedError" and line and definition:
+        if definition.line <= line <= definition.line + definition.text.count("\n"):
+            why, step = "The stub's `raise NotImplementedError` is still there.", "Replace it with your answer."
+            return "not_started", Finding(cause="not-started", line=line, why=why, step=step)
+        why = "Your answer calls a function that you have not written yet."
+        return "crashed", Finding(cause="needs-unfinished-function", line=line, why=why, step="Finish that one first.")
+    if error.kind == "NameError" and (broken := next((each for each in program.statements if each.error), None)):
+        return "crashed", syntax_error(broken)
+    failure = explain_error(raised)
+    return "crashed", _finding(failure, line_near(program, failure.near) if failure.near or not line else line)
+
+
+def _finding(failure: Failure, line: int | None) -> Finding:
+    return Finding(
+        cause=failure.cause, line=line, seen=failure.seen, expected=failure.expected, why=failure.why, step=failure.step
+    )

@@ -1,0 +1,143 @@
+"""General diagnoses of a wrong array. They need no author, so they work on mistakes that nobody listed."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from grader.checking import phrases
+from grader.checking.arrays import Mismatch
+from grader.checking.failures import Failure
+
+Explanation = tuple[str, str, str]  # cause, why, step
+_AXIS_STEP = "Check each `axis=`: axis 0 runs over the examples, and the last axis over classes or features."
+_NEAR = {"wrong-axis": r"axis|sum\(|mean\(|max\(", "sum-for-mean": r"sum\(", "not-reduced": r"mean\(|sum\("}
+
+
+def explain_mismatch(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> Failure:
+    arrays = [each.astype(float) for each in arguments if isinstance(each, np.ndarray) and each.dtype != object]
+    same_shape = mismatch.seen.shape == mismatch.expected.shape
+    with np.errstate(all="ignore"):
+        candidates = _value_causes(mismatch, arrays) if same_shape else _shape_causes(mismatch, arrays)
+        cause, why, step = next(candidates, ("wrong-values" if same_shape else "wrong-shape", "", ""))
+        seen, expected = _observation(mismatch, name, arguments)
+    return Failure(cause, why, step, seen=seen, expected=expected, near=_NEAR.get(cause, ""))
+
+
+def _observation(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> tuple[str, str]:
+    seen, expected, call = mismatch.seen, mismatch.expected, phrases.call(name, arguments)
+    if seen.shape != expected.shape:
+        return (
+            f"For {call}, {mismatch.what} is {phrases.shape(seen.shape)}.",
+            f"It should be {phrases.shape(expected.shape)}.",
+        )
+    gaps = np.where(np.isclose(seen, expected, mismatch.rtol, mismatch.atol), -1, np.abs(seen - expected))
+    worst = tuple(int(index) for index in np.unravel_index(gaps.argmax(), gaps.shape))
+    ours, right = phrases.distinct_numbers(seen[worst], expected[worst])
+    given = arguments[0] if len(arguments) == 1 else None
+    if not worst:
+        return f"For {call}, {mismatch.what} is {ours}.", f"It should be {right}."
+    if isinstance(given, np.ndarray) and given.shape == seen.shape:
+        where = f"Where the input holds {phrases.number(given[worst])}, at {list(worst)}"
+        return f"{where}, {mismatch.what} holds {ours}.", f"It should be {right}."
+    return f"For {call}, {mismatch.what} holds {ours} at {list(worst)}.", f"It should be {right}."
+
+
+def _shape_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Explanation]:
+    seen, expected, close = mismatch.seen, mismatch.expected, mismatch.close
+    if close(seen.squeeze(), expected.squeeze()) and seen.ndim > expected.ndim:
+        why = "The values are right, but they are wrapped in an extra axis of length 1."
+        yield "extra-axis", why, "Drop it, with `[:, 0]`, `.reshape(-1)` or by leaving out `keepdims`."
+    if close(seen.T, expected):
+        yield "transposed", "The values are right, but rows and columns have changed places.", "Look for a stray `.T`."
+    if close(seen.ravel(), expected.ravel()):
+        yield "reshaped", "The values are right, but they are arranged in another shape.", "Check each `reshape`."
+    if not expected.ndim and seen.size and (close(seen.mean(), expected) or close(seen.sum() / len(seen), expected)):
+        yield "not-reduced", "There is a value for each example, but one number is wanted.", "Take their mean."
+    if expected.ndim == seen.ndim == 1 and any(array.shape == (len(expected), len(seen)) for array in arrays):
+        yield "wrong-axis", "There is one result for each column, but there should be one for each row.", _AXIS_STEP
+    if expected.ndim and not seen.ndim:
+        why = "The whole array was reduced to one number."
+        yield "reduced-to-one-number", why, "Use an element-wise operation such as `maximum`, or give an `axis=`."
+    if seen.ndim == 2 and seen.shape[0] == seen.shape[1] == expected.size > 1:
+        why = "A column and a row were combined, so every example was paired with every other."
+        yield "broadcast", why, "Make the two shapes equal first: `(n,)` is not `(n, 1)`."
+
+
+def _value_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Explanation]:
+    seen, expected, close = mismatch.seen, mismatch.expected, mismatch.close
+    if not np.isfinite(seen).all():
+        yield _not_finite(seen, arrays)
+    if any(close(seen, array) for array in arrays):
+        why = "The function gives back its input unchanged."
+        yield "input-returned", why, "Keep the computed value in a variable, and return that."
+    if close(-seen, expected):
+        yield "wrong-sign", "The size is right, but the sign is the opposite.", "Look for a missing or extra minus."
+    if seen.ndim > 1 and close(seen.T, expected):
+        yield "transposed", "Rows and columns have changed places.", "Look for a stray `.T` or swapped indices."
+    yield from _axis_causes(mismatch)
+    varied = np.unique(expected).size > 2 and np.ptp(seen) > 0
+    if np.any(seen) and any(close(seen, cut(expected)) for cut in (np.trunc, np.floor, np.round)):
+        why = "The decimals have been lost, so only whole numbers are left."
+        yield "truncated", why, "Look for `//`, a cast to integers, or an integer array that the result is stored in."
+    if any(close(seen, expected.round(digits)) for digits in (1, 2, 3)) and np.any(seen):
+        yield "rounded", "The result has been rounded.", "Return it with all of its digits."
+    if close(1 - seen, expected) and 0 <= expected.min() <= expected.max() <= 1:
+        why = "Each value is one minus what it should be."
+        yield "complement", why, "Look for a comparison, a subtraction or a sign that is the wrong way round."
+    yield from _factor_causes(mismatch, arrays, varied)
+    if varied and close(seen - (seen - expected).mean(), expected):
+        yield "constant-offset", "Every value is off by the same amount.", "Look for a term that is missing or extra."
+    if seen.size > 1 and close(np.sort(seen, axis=None), np.sort(expected, axis=None)) and varied:
+        yield "wrong-order", "The right values are there, but in another order.", "Check the order of axes or results."
+
+
+def _not_finite(seen: np.ndarray, arrays: list[np.ndarray]) -> Explanation:
+    if any(array.size and np.abs(array).max() > 88 for array in arrays):
+        why = (
+            "A very large input makes `exp` overflow, or underflow to 0, and the next step turns that into NaN or inf."
+        )
+        return "overflow", why, "Rearrange the formula so that an overflow is never divided by, or fed to, another."
+    why = "The result holds NaN or inf, which comes from dividing by 0 or taking the log of 0 or of a negative number."
+    return "nan", why, "Find the value that can be 0, and guard against it."
+
+
+def _axis_causes(mismatch: Mismatch) -> Iterator[Explanation]:
+    """Finds a property that the right answer has along one axis, and the learner's along another."""
+    seen, expected = mismatch.seen, mismatch.expected
+    if seen.ndim != 2:
+        return
+    places = {1: "each row", 0: "each column", None: "the whole array"}
+    for reduce, target, claim in ((np.sum, 1, "sum to 1"), (np.mean, 0, "average 0")):
+        ours, right = (
+            next((axis for axis in places if np.allclose(reduce(array, axis=axis), target, atol=1e-4)), -1)
+            for array in (seen, expected)
+        )
+        if ours != right and -1 not in (ours, right):
+            yield "wrong-axis", f"Your values {claim} over {places[ours]}, but should over {places[right]}.", _AXIS_STEP
+
+
+def _factor_causes(mismatch: Mismatch, arrays: list[np.ndarray], varied: bool) -> Iterator[Explanation]:
+    seen, expected = mismatch.seen, mismatch.expected
+    if not np.any(seen) or not np.any(expected):
+        return
+
+    def is_factor(factor: float) -> bool:
+        return factor > 0 and mismatch.close(seen / factor, expected)
+
+    if is_factor(100):
+        yield (
+            "percentage",
+            "The result is a percentage, but a fraction from 0 to 1 is wanted.",
+            "Leave out the `* 100`.",
+        )
+    if any(array.ndim and is_factor(len(array)) for array in arrays) and not seen.ndim:
+        yield "sum-for-mean", "The values are added up, but their mean is wanted.", "Divide by the number of examples."
+    if any(array.ndim == 2 and is_factor(1 / max(array.shape[1], 1)) for array in arrays) and not seen.ndim:
+        why = "The mean runs over the classes as well as the examples."
+        yield "mean-over-classes", why, "Sum over the last axis first, then take the mean over the examples."
+    if is_factor(1 / math.log(2)) or is_factor(1 / math.log(10)):
+        yield "log-base", "The logarithm has base 2 or 10.", "Use the natural logarithm, `log`."
+    if varied and is_factor(float(np.abs(seen).sum() / np.abs(expected).sum())):
+        yield "constant-factor", "Every value is off by the same factor.", "Check what you multiply or divide by."

@@ -1,0 +1,135 @@
+"""What can be told from an answer's text alone."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from grader.checking.verdict import Finding
+from grader.reading.names import FUNCTIONS, called_name, root_name
+from grader.reading.program import Program
+from grader.reading.statements import parse_quietly
+
+_NEVER_LOOKS_UP = {"debug", "info", "name_scope", "print", "title", "ValueError", "TypeError"}
+
+
+def is_blank(program: Program) -> bool:
+    """Whether the definition holds nothing but a docstring, `pass` or `raise NotImplementedError`."""
+    node = program.definition.node if program.definition else None
+    return isinstance(node, FUNCTIONS) and all(map(_is_placeholder, node.body))
+
+
+def is_unchanged(program: Program, stub: str) -> bool:
+    node = program.definition.node if program.definition else None
+    return node is not None and _essence(node) == _essence(parse_quietly(stub).body[0])
+
+
+def written_answer(program: Program) -> str:
+    node = program.definition.node if program.definition else None
+    texts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)] if node else []
+    return "\n".join(text.strip() for text in texts if isinstance(text, str)).strip()
+
+
+def ready_made_use(program: Program, banned: tuple[str, ...]) -> Finding | None:
+    """Finds a library's own version of a by-hand exercise: by attribute, by import or by a name passed as text."""
+    unwanted = {_plain(name) for name in banned}
+    parts = [part for node in program.nodes for part in ast.walk(node)]
+    own = {part.name for part in parts if isinstance(part, (*FUNCTIONS, ast.ClassDef))}
+    own |= {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+    own |= {part.arg for part in parts if isinstance(part, ast.arg)}
+    own_attributes = {
+        part.attr for part in parts if isinstance(part, ast.Attribute) and isinstance(part.ctx, ast.Store)
+    }
+    own_attributes |= {
+        method.name
+        for part in parts
+        if isinstance(part, ast.ClassDef)
+        for method in part.body
+        if hasattr(method, "name")
+    }
+    imported = {(part.asname or part.name).split(".")[0] for part in parts if isinstance(part, ast.alias)}
+    for name, line in _library_names(program, parts, own, own_attributes, imported):
+        if _plain(name) in unwanted:
+            return Finding(
+                cause="ready-made",
+                line=line,
+                seen=f"Your code uses a library's `{name}`.",
+                why="This exercise is to be done by hand, so that you see how the function works.",
+                step="Write the formula yourself, from basic operations.",
+            )
+    return None
+
+
+def _library_names(
+    program: Program, parts: list[ast.AST], own: set[str], own_attributes: set[str], imported: set[str]
+) -> Iterator[tuple[str, int]]:
+    used = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
+    final = program.definition.node if program.definition else None
+    for part in parts:
+        if isinstance(part, ast.Attribute) and (part.attr not in own_attributes or root_name(part) in imported):
+            yield part.attr, part.lineno
+        elif isinstance(part, ast.Name) and part.id not in own | imported:
+            yield part.id, part.lineno
+        elif isinstance(part, ast.ImportFrom):
+            for alias in part.names:
+                bound = alias.asname or alias.name
+                if bound in used or (bound == program.name and part is final) or (bound == "*" and final is None):
+                    yield program.name if bound == "*" else alias.name, part.lineno
+        elif isinstance(part, ast.Call) and called_name(part) not in _NEVER_LOOKS_UP:
+            for argument in [*part.args, *(keyword.value for keyword in part.keywords if keyword.arg != "name")]:
+                if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+                    yield argument.value, argument.lineno
+
+
+def unused_parameters(program: Program) -> list[tuple[str, bool]]:
+    """Each parameter that the function never reads, and whether it is optional."""
+    node = program.definition.node if program.definition else None
+    if not isinstance(node, FUNCTIONS):
+        return []
+    read = {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
+    names = [argument.arg for argument in node.args.args]
+    return [(name, n >= len(names) - len(node.args.defaults)) for n, name in enumerate(names) if name not in read]
+
+
+def line_near(program: Program, pattern: str = "") -> int | None:
+    """The last line that matches, in the definition if possible; else its last `return`; else its first line."""
+    definition = program.definition
+    if definition is None:
+        return None
+    own_lines = range(definition.line, definition.line + definition.text.count("\n") + 1)
+    if pattern:
+        prose = _docstring_lines(program)
+        code = {line: text.split("#")[0] for line, text in program.lines.items() if line not in prose}
+        hits = [
+            line for line, text in code.items() if re.search(pattern, text) and not re.match(r"def |from |imp", text)
+        ]
+        if hits:
+            return max(hits, key=lambda line: (line in own_lines, line))
+    returns = (
+        [part.lineno for part in ast.walk(definition.node) if isinstance(part, ast.Return)] if definition.node else []
+    )
+    return max(returns, default=definition.line)
+
+
+def _docstring_lines(program: Program) -> set[int]:
+    strings = [part for node in program.nodes for part in ast.walk(node) if _is_bare_constant(part)]
+    return {line for part in strings for line in range(part.lineno, (part.end_lineno or 0) + 1)}  # type: ignore[attr-defined]
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _is_bare_constant(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _is_placeholder(node: ast.stmt) -> bool:
+    raises = isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
+    return raises or isinstance(node, ast.Pass) or _is_bare_constant(node)
+
+
+def _essence(node: ast.stmt) -> list[str]:
+    """The code, without the docstring, comments or layout."""
+    if not isinstance(node, FUNCTIONS):
+        return [ast.dump(node)]
+    return [ast.dump(part) for part in (*node.decorator_list, *node.body) if not _is_bare_constant(part)]

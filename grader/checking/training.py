@@ -1,0 +1,125 @@
+"""Verdicts on training: a threshold from the reference's own runs, and further seeds before a low score counts."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+import numpy as np
+
+from grader.checking.behaviour import Output, read_output
+from grader.checking.classifiers import model_facts
+from grader.checking.failures import Failure
+from grader.checking.probing import probe_array
+from grader.checking.reference import Reference, measure
+from grader.checking.session import Handle, Learner, once, session_of
+from grader.checking.verdict import Score
+
+REFERENCE_RUNS = 3
+Trainer = Callable[[Learner], Handle]
+Scorer = Callable[[Handle], float]
+
+
+def fit(model: Handle, inputs: np.ndarray, labels: np.ndarray, *, epochs: int, batch_size: int = 32) -> None:
+    session_of(model).probe("models.fit", model, inputs, labels, epochs, batch_size)
+
+
+def predict(model: Handle, inputs: np.ndarray, *, training: bool = False) -> np.ndarray:
+    """One row of outputs for each input."""
+    outputs = probe_array("models.predict", model, inputs, training)
+    if outputs.shape[:1] != (len(inputs),) or not outputs.size:
+        raise Failure("output-shape", "The model should give one row of numbers for each example.")
+    return outputs.reshape(len(inputs), -1)
+
+
+def assert_accurate(
+    learner: Learner,
+    reference: Reference,
+    train: Trainer,
+    inputs: np.ndarray,
+    labels: np.ndarray,
+    *,
+    slack: float,
+    tries: int = 4,
+) -> None:
+    """`assert_learns` with accuracy as the score. The labels never leave this process."""
+
+    def accuracy(model: Handle) -> float:
+        outputs = predict(model, inputs)
+        if not np.isfinite(outputs).all():
+            return float("nan")
+        if outputs.shape[1] > 1:
+            return float(np.mean(outputs.argmax(axis=1) == labels))
+        output: Output = session_of(model).remembered.get(model) or read_output(model, inputs, thorough=True)
+        return float(np.mean((outputs[:, 0] > (0 if output.kind == "logits" else 0.5)) == labels))
+
+    assert_learns(learner, reference, train, accuracy, slack=slack, tries=tries, name="accuracy")
+
+
+def assert_learns(
+    learner: Learner, reference: Reference, train: Trainer, score: Scorer, *, slack: float, tries: int, name: str
+) -> None:
+    """Passes once a model from `train` scores at least the reference's mean less `slack`. The best score is 1."""
+
+    def reference_scores(solution: Learner) -> list[float]:
+        return [score(model) for model in _models(solution, train, REFERENCE_RUNS)]
+
+    threshold = float(np.mean(measure(reference, reference_scores))) - slack
+    session = session_of(learner)
+    best, explanation = 0.0, None
+    with closing(_models(learner, train, tries)) as models:
+        for count, model in enumerate(models, start=1):
+            value = score(model)
+            best = max(best, value) if np.isfinite(value) else best
+            session.score = Score(name, best, threshold, count)
+            if value >= threshold:
+                return
+            explanation, luck_may_help = _explain(model, value)
+            if not luck_may_help:
+                break
+    assert explanation and session.score
+    runs = f"The best of {session.score.tries} training runs" if session.score.tries > 1 else "Your model"
+    explanation.seen = f"{runs} scored {best:.1%} for {name}."
+    explanation.expected = f"It needs {threshold:.1%}."
+    raise explanation
+
+
+def _models(learner: Learner, train: Trainer, tries: int) -> Generator[Handle, None, None]:
+    session = session_of(learner)
+    try:
+        for session.try_number in range(tries):
+            yield once(learner, train)
+    finally:
+        session.try_number = 0
+
+
+def _explain(model: Handle, score: float) -> tuple[Failure, bool]:
+    """Why the score is low, as far as that shows, and whether another seed could change it."""
+    session, facts = session_of(model), model_facts(model)
+    fits = session.fits.get(session.try_number, [])
+    epochs = sum(len(fit.history.get("loss", ())) for fit in fits)
+    if not np.isfinite(score):
+        why = "Training blew up: the model's outputs are NaN."
+        return Failure("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate"), True
+    if not epochs and not facts.updates and not any("apply" in line for line in session.program.lines.values()):
+        why = "The model was never trained, so it still has its random starting weights."
+        return Failure("never-trained", why, "Call `model.fit(...)` before you return it."), False
+    if any(not fit.whole_labels and fit.label_range and fit.label_range[1] < 0.5 for fit in fits):
+        why = "The labels given to `fit` are fractions. They are class numbers, so scaling them destroys them."
+        return Failure("labels-scaled", why, "Pass the labels on as they are.", near=r"/|\.fit\("), False
+    given = next((each for each in session.last_arguments if isinstance(each, np.ndarray) and each.ndim > 1), None)
+    largest = [max(map(abs, fit.input_range)) * (1 / 255 if facts.rescales else 1) for fit in fits if fit.input_range]
+    if given is not None and largest:
+        if max(largest) < 0.02:
+            why = "The inputs were scaled down twice, so the model sees values too small to learn from."
+            return Failure("scaled-twice", why, "Remove one of the two divisions by 255.", near="255"), True
+        if not facts.rescales and max(largest) < np.abs(given).max() / 50:
+            why = "The model was trained on scaled inputs, but it is given unscaled ones when it is used."
+            step = "Put the scaling inside the model, with a `Rescaling` layer."
+            return Failure("scaled-outside-model", why, step, near="255"), True
+        if min(largest) > 100 and not facts.normalises:
+            why = "The model is trained on values of up to 255, which makes its steps far too large."
+            step = "Scale the inputs to the range 0 to 1, with a `Rescaling` layer."
+            return Failure("inputs-not-scaled", why, step, near=r"Input\(|Flatten\("), True
+    step = "Look at the training curves. More units, more epochs or another learning rate may help."
+    return Failure(
+        "low-score", "The model runs, but it does not learn enough.", step, near=r"\.fit\(|\.compile\("
+    ), True

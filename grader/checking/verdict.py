@@ -1,0 +1,61 @@
+"""What checking one exercise concludes."""
+
+from typing import Literal
+
+import msgspec
+
+Outcome = Literal["passed", "not_started", "wrong", "crashed", "over_limit", "needs_marking", "grader_fault"]
+
+
+class Finding(msgspec.Struct, kw_only=True):
+    """`seen` and `expected` may quote values; `why` and `step` never do, so they are safe after a hidden check."""
+
+    cause: str
+    message: str = ""
+    line: int | None = None
+    cell: int | None = None
+    seen: str = ""
+    expected: str = ""
+    why: str = ""
+    step: str = ""
+
+    def __post_init__(self) -> None:
+        self.message = " ".join(filter(None, (self.seen, self.expected, self.why, self.step)))
+
+
+class Score(msgspec.Struct):
+    """A model's best result, computed on the trusted side."""
+
+    name: str
+    value: float
+    threshold: float
+    tries: int
+
+
+class CheckResult(msgspec.Struct):
+    name: str
+    title: str
+    hidden: bool
+    points: float
+    status: Literal["passed", "failed", "not_run"]
+    score: Score | None = None
+
+
+class Verdict(msgspec.Struct, kw_only=True):
+    """`score` is None after a grader fault. The picture, curves and output come from public inputs alone."""
+
+    name: str
+    outcome: Outcome
+    score: float | None
+    max_score: float
+    findings: list[Finding] = []
+    checks: list[CheckResult] = []
+    picture: bytes | None = None
+    curves: dict[str, list[float | None]] = {}
+    output: str = ""
+    written_answer: str = ""
+
+    @classmethod
+    def fault(cls, name: str, max_score: float, message: str) -> "Verdict":
+        finding = Finding(cause="grader-fault", why=message)
+        return cls(name=name, outcome="grader_fault", score=None, max_score=max_score, findings=[finding])

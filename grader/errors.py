@@ -1,0 +1,9 @@
+"""Errors that are never the learner's."""
+
+
+class UsageError(Exception):
+    """The command was called wrongly. The message says how to put it right."""
+
+
+class GraderFault(Exception):
+    """The engine or the course is broken, so no grade can be given."""

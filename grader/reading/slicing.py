@@ -1,0 +1,169 @@
+"""Picks the top-level statements that an exercise depends on, so that training and downloads beside it never run."""
+
+import ast
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+from grader.reading.names import FUNCTIONS, Names, names_in, root_name
+from grader.reading.program import Program
+from grader.reading.source import Source, Unreadable
+from grader.reading.statements import Statement, split_statements
+
+_MAX_STEPS = 500_000
+_SHARES_SETTINGS_WITH = {"keras": "tensorflow", "seaborn": "matplotlib"}
+
+
+class Slicer:
+    def __init__(self, source: Source) -> None:
+        self.statements = [each for each in split_statements(source) if not _is_main_guard(each.node)]
+        self._names = [names_in(statement) for statement in self.statements]
+        self._binders: dict[str, list[int]] = defaultdict(list)
+        self._packages: dict[str, str] = {}
+        for index, names in enumerate(self._names):
+            self._packages |= names.imports
+            for name in names.binds:
+                self._binders[name].append(index)
+        self._aliases = self._find_aliases()
+        self._touchers: dict[str, list[int]] = defaultdict(list)
+        for index, names in enumerate(self._names):
+            self._steps = 0
+            for name in names.binds | names.imports.keys() | self._changed_by(names):
+                self._touchers[name].append(index)
+
+    def program(self, name: str, other_exercises: Collection[str] = ()) -> Program:
+        binders = self._definitions(name)
+        if not binders and "*" not in self._touchers:
+            return Program(name, lookalike=self._lookalike(name, other_exercises))
+        overwritten = set(self._binders.get(name, ())) - set(binders)
+        needed = self._needed(name, overwritten)
+        needed |= {index for index, names in enumerate(self._names) if "__future__" in names.imports.values()}
+        statements = tuple(self.statements[index] for index in sorted(needed))
+        if not binders:
+            return Program(name, statements, lookalike=self._lookalike(name, other_exercises))
+        data = frozenset(filter(self._holds_data, self._names[binders[-1]].reads_when_called))
+        return Program(name, statements, self.statements[binders[-1]], data)
+
+    def _definitions(self, name: str) -> list[int]:
+        """The name's bindings, less results stored over the function, as in `loss, accuracy = model.evaluate()`."""
+        kept: list[int] = []
+        for index in self._binders.get(name, ()):
+            answered = any(_is_finished_function(self.statements[earlier].node) for earlier in kept[-1:])
+            if not (answered and _stores_result(self.statements[index], name)):
+                kept.append(index)
+        return kept
+
+    def _needed(self, name: str, skipped: set[int]) -> set[int]:
+        end = len(self.statements)
+        needed: set[int] = set()
+        # Each want is a name, the position at which it is looked up, and the position at which its value is called.
+        seen: set[tuple[str, int, int]] = set()
+        wants = [(name, end, end)]
+        self._steps = 0
+        while wants:
+            if (want := wants.pop()) in seen:
+                continue
+            seen.add(want)
+            wanted, position, called_at = want
+            for index in self._sources_of(wanted, position, skipped if wanted == name else set(), wanted != name):
+                needed.add(index)
+                names = self._names[index]
+                self._count(1 + len(names.reads) + len(names.reads_when_called))
+                wants += [(read, index, when) for read in names.reads for when in (index, called_at)]
+                wants += [(read, when, when) for read in names.reads_when_called for when in (index, called_at)]
+                wants += [(_settings_of(package), called_at, called_at) for package in names.packages]
+        return needed
+
+    def _sources_of(self, name: str, position: int, skipped: set[int], with_stars: bool) -> Iterator[int]:
+        """The statements that shape the value which `name` has just before `position`."""
+        touchers = self._touchers.get(name, [])
+        since = -1
+        for index in reversed(touchers[: bisect_left(touchers, position)]):
+            if index not in skipped:
+                yield index
+                if name in self._names[index].replaces:
+                    since = index
+                    break
+        if with_stars or since < 0:
+            yield from (index for index in self._touchers.get("*", ()) if since < index < position)
+
+    def _changed_by(self, names: Names) -> set[str]:
+        changed = set(names.changes)
+        changed |= {given for function, given in names.passes if self._changes_arguments(function)}
+        reached: set[str] = set()
+        pending = list(names.reads)
+        while pending:
+            if (name := pending.pop()) not in reached:
+                reached.add(name)
+                for binder in (self._names[index] for index in self._binders.get(name, ())):
+                    self._count(1 + len(binder.reads_when_called))
+                    changed |= binder.changes_when_called
+                    pending += binder.reads_when_called
+        changed |= {alias for name in changed for alias in self._aliases.get(name, ())}
+        settings = {_settings_of(self._packages[name]) for name in names.configures if name in self._packages}
+        return changed - self._packages.keys() | settings
+
+    def _changes_arguments(self, function: str) -> bool:
+        return any(self._names[index].changes_arguments for index in self._binders.get(function, ()))
+
+    def _find_aliases(self) -> dict[str, set[str]]:
+        groups: dict[str, set[str]] = {}
+        for statement, names in zip(self.statements, self._names, strict=True):
+            if isinstance(node := statement.node, ast.Assign):
+                same = set(names.binds) if len(node.targets) > 1 else set()
+                if isinstance(node.value, ast.Name):
+                    same = names.binds | {node.value.id}
+                group = same.union(*(groups.get(name, ()) for name in same))
+                groups |= dict.fromkeys(group, group)
+        return groups
+
+    def _holds_data(self, name: str) -> bool:
+        nodes = [self.statements[index].node for index in self._binders.get(name, ())]
+        return bool(nodes) and name not in self._packages and not any(map(_defines_code, nodes))
+
+    def _lookalike(self, name: str, other_exercises: Collection[str]) -> tuple[str, int] | None:
+        functions = {
+            statement.node.name.lower(): (statement.node.name, statement.node.lineno)
+            for statement in self.statements
+            if isinstance(statement.node, FUNCTIONS) and statement.node.name not in other_exercises
+        }
+        return next((functions[close] for close in get_close_matches(name.lower(), functions, 1, 0.72)), None)
+
+    def _count(self, steps: int) -> None:
+        self._steps += steps
+        if self._steps > _MAX_STEPS:
+            raise Unreadable("The top-level statements depend on each other in too many ways to follow.")
+
+
+def _settings_of(package: str) -> str:
+    return f"settings of {_SHARES_SETTINGS_WITH.get(package, package)}"
+
+
+def _is_main_guard(node: ast.stmt | None) -> bool:
+    if not (isinstance(node, ast.If) and isinstance(test := node.test, ast.Compare)) or node.orelse:
+        return False
+    sides = {getattr(side, "id", None) or getattr(side, "value", None) for side in (test.left, *test.comparators)}
+    return sides == {"__name__", "__main__"} and isinstance(test.ops[0], ast.Eq)
+
+
+def _defines_code(node: ast.stmt | None) -> bool:
+    return isinstance(node, (*FUNCTIONS, ast.ClassDef)) or isinstance(getattr(node, "value", None), ast.Lambda)
+
+
+def _is_finished_function(node: ast.stmt | None) -> bool:
+    if isinstance(node, FUNCTIONS):
+        return not isinstance(node.body[-1], ast.Raise | ast.Pass)
+    return _defines_code(node)
+
+
+def _stores_result(statement: Statement, name: str) -> bool:
+    node = statement.node
+    if node is None:
+        return statement.text.startswith(name)
+    if isinstance(node, ast.Import | ast.ImportFrom) or any(isinstance(part, FUNCTIONS) for part in ast.walk(node)):
+        return False
+    value = getattr(node, "value", None)
+    if isinstance(value, ast.Call):
+        return name not in map(root_name, value.args)
+    return not isinstance(value, ast.Lambda | ast.Name)

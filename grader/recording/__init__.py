@@ -1,0 +1,1 @@
+"""Step 4: the versioned result record, and the output folder that keeps it."""

@@ -1,0 +1,41 @@
+"""The learner's report: one HTML file that needs nothing else."""
+
+import base64
+from functools import cache
+
+import jinja2
+from markupsafe import Markup, escape
+
+from grader.recording.result import Result
+from grader.reporting import charts, text
+
+
+def render_report(result: Result) -> str:
+    return _environment().get_template("report.html").render(result=result)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("grader.reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {
+        "prose": _prose,
+        "points": text.points,
+        "base64": lambda data: base64.b64encode(data).decode(),
+    }
+    environment.globals |= {"labels": text.LABELS, "place": text.place, "layout": charts}
+    return environment
+
+
+def _prose(sentence: str) -> Markup:
+    """Escapes the text, and sets what stands between backticks as code."""
+    parts = sentence.split("`")
+    if len(parts) % 2 == 0:
+        return escape(sentence)
+    return Markup().join(Markup("<code>{}</code>").format(part) if n % 2 else part for n, part in enumerate(parts))

@@ -1,0 +1,66 @@
+"""The instructor's view of a batch in the terminal."""
+
+from collections import Counter
+
+from rich import box
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+from grader.checking.verdict import Outcome
+from grader.recording.result import Result
+from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
+
+_STYLES: dict[Outcome, str] = {"passed": "green", "not_started": "dim", "needs_marking": "cyan"}
+
+
+def console(*, stderr: bool = False) -> Console:
+    """Prints text as it is: square brackets in a name are not markup."""
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def progress_bar() -> Progress:
+    errors = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal, refresh_per_second=4)
+
+
+class Summary:
+    """One row for each student. It keeps the rows alone, so that a large class needs little memory."""
+
+    def __init__(self) -> None:
+        self._rows: list[tuple[str, list[Text]]] = []
+        self._outcomes: set[Outcome] = set()
+        self._last: Result | None = None
+        self.faults: Counter[str] = Counter()
+
+    def add(self, result: Result) -> None:
+        signs = [Text(LABELS[each.outcome][0], _STYLES.get(each.outcome, "red")) for each in result.exercises]
+        failed = [each for each in result.exercises if each.outcome != "not_started"]
+        causes = dict.fromkeys(finding.cause for each in failed for finding in each.findings)
+        score = points(result.score) + ("" if result.score is None else f"/{points(result.max_score)}")
+        cells = [Text(printable(result.student)), Text(score), Text(" ").join(signs), Text(", ".join(causes))]
+        self._rows.append((result.student.casefold(), cells))
+        self._outcomes |= {each.outcome for each in result.exercises}
+        self.faults.update(each.findings[0].message for each in result.exercises if each.outcome == "grader_fault")
+        self._last = result
+
+    def show(self, screen: Console) -> None:
+        if self._last is None:
+            return
+        names = [exercise.name for exercise in self._last.exercises]
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        table.add_column("Student", overflow="fold")
+        table.add_column("Score", justify="right", no_wrap=True)
+        table.add_column(" ".join(str(number % 10) for number in range(1, len(names) + 1)), no_wrap=True)
+        table.add_column("Causes", overflow="fold")
+        for _, cells in sorted(self._rows, key=lambda row: row[0]):
+            table.add_row(*cells)
+        screen.print(table, soft_wrap=False)
+        screen.print("  ".join(f"{n}\N{NO-BREAK SPACE}{name}" for n, name in enumerate(names, 1)), style="dim")
+        screen.print("  ".join(" ".join(LABELS[each]) for each in LABELS if each in self._outcomes), style="dim")
+        if len(self._rows) == 1:
+            for exercise in self._last.exercises:
+                if exercise.findings:
+                    screen.print("\n" + finding_text(exercise, self._last.file, min(screen.width, WIDTH)))

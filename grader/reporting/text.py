@@ -1,0 +1,46 @@
+"""A finding as a few lines of plain text."""
+
+import re
+import textwrap
+
+from grader.checking.verdict import Finding, Outcome
+from grader.recording.result import ExerciseResult
+
+WIDTH = 100
+# Each outcome has a sign and a word, so nothing rests on colour.
+LABELS: dict[Outcome, tuple[str, str]] = {
+    "passed": ("✓", "passed"),
+    "not_started": ("·", "not started"),
+    "wrong": ("✗", "wrong"),
+    "crashed": ("!", "crashed"),
+    "over_limit": ("∞", "over a limit"),
+    "needs_marking": ("?", "to be marked"),
+    "grader_fault": ("‼", "grader fault"),
+}
+
+
+def printable(text: str) -> str:
+    """A learner's text must not be able to drive the terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
+
+
+def points(score: float | None) -> str:
+    return "no grade" if score is None else f"{round(score, 2):g}"
+
+
+def place(file: str, finding: Finding) -> str:
+    return (
+        file + (f", cell {finding.cell}" if finding.cell else "") + (f", line {finding.line}" if finding.line else "")
+    )
+
+
+def finding_text(exercise: ExerciseResult, file: str, width: int = WIDTH) -> str:
+    lines = []
+    for finding in exercise.findings:
+        heading, where = f"{LABELS[exercise.outcome][0]} {exercise.name}", place(file, finding)
+        lines.append(f"{heading}  {where:>{max(width - len(heading) - 2, 0)}}")
+        here = (finding.cell, finding.line)
+        lines += [f"  > {code.text.strip()}" for code in exercise.code if (code.cell, code.line) == here]
+        for paragraph in (f"{finding.seen} {finding.expected}".strip(), finding.why, finding.step):
+            lines += textwrap.wrap(paragraph, width, initial_indent="  ", subsequent_indent="  ")
+    return printable("\n".join(lines))

@@ -1,0 +1,32 @@
+"""Code that runs beside the learner's. Nothing here is trusted, and nothing here knows a secret."""
+
+import os
+import socket
+from pathlib import Path
+
+ENVIRONMENT = {
+    # Forking is safe only while the server has one thread, and one thread trains small models as fast as two.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "TF_NUM_INTRAOP_THREADS": "1",
+    "TF_NUM_INTEROP_THREADS": "1",
+    "CUDA_VISIBLE_DEVICES": "-1",
+    "TF_CPP_MIN_LOG_LEVEL": "3",
+    "KERAS_BACKEND": "tensorflow",
+    # Keeps the user's keras.json out of the grade.
+    "KERAS_HOME": os.devnull,
+    "MPLBACKEND": "Agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
+
+
+def run_spawned(connection: socket.socket, output: Path) -> None:
+    os.environ.update(ENVIRONMENT)
+    with output.open("ab") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    from grader.running.child.loop import serve
+
+    serve(connection, confine=lambda: None)

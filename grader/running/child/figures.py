@@ -1,0 +1,162 @@
+"""Collects whatever figures a call drew, and describes the data in them."""
+
+import base64
+import io
+from collections.abc import Iterable
+from functools import wraps
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.collections import QuadMesh
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.text import Annotation, Text
+
+from grader.running import descriptions
+
+_MAX_FIGURES = 8
+_MAX_GRID_CELLS = 10_000
+_PICTURE_PIXELS = 560
+_created: list[Figure] = []
+_described: list[Figure] = []
+
+
+def hook_pyplot() -> None:
+    initialise = Figure.__init__
+
+    @wraps(initialise)
+    def remember(figure: Figure, *arguments: Any, **keywords: Any) -> None:
+        initialise(figure, *arguments, **keywords)
+        _created.append(figure)
+
+    def show(*_: Any, **__: Any) -> None:
+        """As in a notebook, a shown figure is finished: later commands start a new one."""
+        for figure in _created:
+            if figure.axes:
+                figure.clear = lambda *_, **__: None  # type: ignore[method-assign]
+        plt.close("all")
+
+    Figure.__init__ = remember  # type: ignore[method-assign, assignment]
+    plt.show = show
+
+
+def take_figures() -> list[descriptions.Figure]:
+    figures = [figure for figure in _created if figure.axes][-_MAX_FIGURES:]
+    _created.clear()
+    plt.close("all")
+    return [_describe(figure) for figure in figures]
+
+
+def figure_numbered(number: int) -> Figure:
+    return _described[number]
+
+
+def picture(number: int) -> str:
+    """The figure as a PNG, in base 64."""
+    figure, png = _described[number], io.BytesIO()
+    dpi = _PICTURE_PIXELS / max(figure.get_size_inches())
+    figure.savefig(png, format="png", dpi=dpi, bbox_inches="tight", metadata={"Software": None})
+    return base64.b64encode(png.getvalue()).decode()
+
+
+def _describe(figure: Figure) -> descriptions.Figure:
+    _described.append(figure)
+    return descriptions.Figure(
+        number=len(_described) - 1,
+        axes=[_describe_axes(axes) for axes in figure.axes if axes.get_visible() and axes.get_label() != "<colorbar>"],
+        texts=[_text(text) for text in _shown(figure.texts)],
+        x_label=figure.get_supxlabel(),
+        y_label=figure.get_supylabel(),
+        legend=_entries(figure.legends),
+    )
+
+
+def _describe_axes(axes: Any) -> descriptions.Axes:
+    titles = [child for child in axes.get_children() if isinstance(child, Text) and child not in axes.texts]
+    meshes = [mesh for mesh in axes.collections if isinstance(mesh, QuadMesh) or hasattr(mesh, "get_coordinates")]
+    grids = [*map(_image_grid, axes.images), *map(_mesh_grid, meshes)]
+    return descriptions.Axes(
+        titles=[_text(title) for title in _shown(titles)],
+        x_label=_label(axes, axes.xaxis),
+        y_label=_label(axes, axes.yaxis),
+        x_range=_point(axes.get_xlim()),
+        y_range=_point(axes.get_ylim()),
+        x_ticks=_ticks(axes, axes.xaxis),
+        y_ticks=_ticks(axes, axes.yaxis),
+        texts=[_text(text, _position(text, axes)) for text in _shown(axes.texts)],
+        grids=[grid for grid in grids if grid],
+        lines=[
+            descriptions.Line(str(line.get_label()), [_point(point) for point in line.get_xydata()[:_MAX_GRID_CELLS]])
+            for line in axes.lines
+            if line.get_visible()
+        ],
+        legend=_entries([axes.get_legend()]),
+    )
+
+
+def _shown(texts: Iterable[Any]) -> list[Any]:
+    return [text for text in texts if text.get_visible() and text.get_text().strip()]
+
+
+def _text(text: Any, position: descriptions.Point = (0, 0)) -> descriptions.Text:
+    red, green, blue = map(float, to_rgb(text.get_color()))
+    return descriptions.Text(text.get_text(), (red, green, blue), position)
+
+
+def _label(axes: Any, axis: Any) -> descriptions.Text:
+    label = _text(axis.label)
+    if not (axes.axison and axis.get_visible() and axis.label.get_visible()):
+        label.text = ""
+    return label
+
+
+def _position(text: Any, axes: Any) -> descriptions.Point:
+    if isinstance(text, Annotation) and text.xycoords == "data":
+        return _point(text.xy)
+    return _point((text.get_transform() - axes.transData).transform(text.get_unitless_position()))
+
+
+def _point(pair: Any) -> descriptions.Point:
+    return float(pair[0]), float(pair[1])
+
+
+def _ticks(axes: Any, axis: Any) -> list[tuple[float, str]]:
+    if not (axes.axison and axis.get_visible()):
+        return []
+    sides = axis.get_tick_params()
+    if not any(sides.get(f"label{side}") for side in ("left", "right", "top", "bottom")):
+        return []
+    # Asking the formatter is much quicker than making the tick objects.
+    places = axis.get_majorticklocs()
+    labels = axis.get_major_formatter().format_ticks(places)
+    return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)]
+
+
+def _entries(legends: Iterable[Any]) -> list[str]:
+    return [text.get_text() for legend in legends if legend and legend.get_visible() for text in legend.get_texts()]
+
+
+def _image_grid(image: Any) -> descriptions.Grid | None:
+    values = np.ma.filled(image.get_array().astype(float), np.nan)
+    values = values[..., :3].mean(axis=-1) if values.ndim == 3 else values
+    left, right, bottom, top = image.get_extent()
+    first, last = (top, bottom) if image.origin == "upper" else (bottom, top)
+    rows, columns = values.shape
+    return _grid(np.linspace(left, right, columns + 1), np.linspace(first, last, rows + 1), values)
+
+
+def _mesh_grid(mesh: Any) -> descriptions.Grid | None:
+    corners = np.asarray(mesh.get_coordinates())
+    rows, columns = corners.shape[0] - 1, corners.shape[1] - 1
+    if mesh.get_array() is None or mesh.get_array().size != rows * columns:
+        return None
+    values = np.ma.filled(mesh.get_array().astype(float), np.nan).reshape(rows, columns)
+    return _grid(corners[0, :, 0], corners[:, 0, 1], values)
+
+
+def _grid(x_edges: np.ndarray, y_edges: np.ndarray, values: np.ndarray) -> descriptions.Grid | None:
+    if values.size > _MAX_GRID_CELLS:
+        return None
+    x, y = (((edges[:-1] + edges[1:]) / 2).tolist() for edges in (x_edges, y_edges))
+    return descriptions.Grid(x, y, values.tolist())

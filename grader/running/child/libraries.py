@@ -1,0 +1,69 @@
+"""Imports the heavy libraries ahead of the learner's code, and hooks into them."""
+
+import io
+import sys
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+
+_MODULES = {
+    "pandas": ["pandas", "pandas.plotting._matplotlib"],
+    "scipy": ["scipy.special", "scipy.stats"],
+    "seaborn": ["seaborn"],
+    "sklearn": [
+        "sklearn.metrics",
+        "sklearn.model_selection",
+        "sklearn.preprocessing",
+        "sklearn.feature_extraction.text",
+    ],
+}
+_CAN_DRAW = {"matplotlib", "pandas", "seaborn", "sklearn"}
+_TENSORFLOW = {"keras", "tensorflow"}
+EVERYTHING = {*_MODULES, *_CAN_DRAW, *_TENSORFLOW}
+
+
+def preload(packages: Iterable[str]) -> None:
+    wanted = set(packages)
+    if wanted & _TENSORFLOW:
+        _load_tensorflow()
+    if wanted & _CAN_DRAW:
+        _load_matplotlib()
+    for package in sorted(wanted & _MODULES.keys()):
+        for module in _MODULES[package]:
+            import_module(module)
+
+
+def tensorflow_is_ready() -> bool:
+    return "grader.running.child.training" in sys.modules
+
+
+def matplotlib_is_ready() -> bool:
+    return "grader.running.child.figures" in sys.modules
+
+
+@cache
+def _load_tensorflow() -> None:
+    import tensorflow as tf
+
+    from grader.running.child import models, seeding, training  # noqa: F401
+
+    # The graph optimiser takes longer than it saves on models this small.
+    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    tf.get_logger().setLevel("ERROR")
+    seeding.hook_tensorflow()
+    training.hook_fit()
+
+
+@cache
+def _load_matplotlib() -> None:
+    import matplotlib.pyplot as plt
+
+    from grader.running.child import figures
+
+    plt.rcdefaults()
+    # Drawing once fills the font and colour caches for every child.
+    figure, axes = plt.subplots()
+    figure.colorbar(axes.imshow([[0, 1]]))
+    figure.savefig(io.BytesIO(), format="png")
+    plt.close(figure)
+    figures.hook_pyplot()

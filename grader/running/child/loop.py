@@ -1,0 +1,162 @@
+"""The child's life: load the learner's statements, then answer calls."""
+
+import __future__
+
+import copy
+import os
+import sys
+import tempfile
+import types
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from socket import socket
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from grader.running.channel import Channel, Closed
+from grader.running.child import libraries, seeding
+from grader.running.child.tracebacks import FILE_NAME, describe_error
+from grader.running.messages import Call, Form, Load, Prepare, Reply, Request
+from grader.running.values import Reference, pack, unpack
+
+_REQUEST_DECODER = msgspec.msgpack.Decoder(Request)
+
+
+def serve(connection: socket, confine: Callable[[], None]) -> None:
+    channel = Channel(connection)
+    session = _Session()
+    with suppress(Closed):
+        while True:
+            request = _REQUEST_DECODER.decode(channel.receive())
+            try:
+                if isinstance(request, Prepare):
+                    session = _Session()
+                    _prepare(request)
+                    confine()
+                    reply = Reply()
+                else:
+                    reply = session.load(request) if isinstance(request, Load) else session.call(request)
+            except BaseException as error:
+                reply = Reply(error=describe_error(error))
+            for stream in (sys.__stdout__, sys.__stderr__):
+                with suppress(Exception):
+                    stream.flush()  # type: ignore[union-attr]
+            channel.send(reply)
+
+
+def _prepare(request: Prepare) -> None:
+    libraries.preload(request.packages)
+    os.chdir(request.scratch)
+    os.environ.update(HOME=request.scratch, TMPDIR=request.scratch, KERAS_HOME=request.scratch)
+    tempfile.tempdir = request.scratch
+    sys.dont_write_bytecode = True
+    warnings.simplefilter("ignore")
+
+
+class _Session:
+    def __init__(self) -> None:
+        self._objects: list[Any] = []
+        self._module = types.ModuleType("submission")
+        self._helper_source = ""
+        self._helpers: dict[str, Any] = {}
+        self._load_errors: list[BaseException] = []
+
+    def load(self, request: Load) -> Reply:
+        """As in a notebook, a statement that raises does not stop the next. Replies whether the name is defined."""
+        # `tf.function` reads the source from the file.
+        path = Path(FILE_NAME).resolve()
+        path.write_text(request.text, encoding="utf-8")
+        self._module = sys.modules["submission"] = types.ModuleType("submission")
+        self._module.__file__ = str(path)
+        self._helper_source, self._load_errors = request.helpers, []
+        seeding.reseed(request.seed, request.offset, libraries.tensorflow_is_ready())
+        flags = 0
+        for line, text in request.statements:
+            try:
+                code = compile("\n" * (line - 1) + text, path, "exec", flags, dont_inherit=True)
+                flags |= code.co_flags & __future__.annotations.compiler_flag
+                exec(code, vars(self._module))
+            except MemoryError:
+                raise
+            except BaseException as error:
+                self._load_errors.append(error)
+        defined = request.name in vars(self._module)
+        if not defined and self._load_errors:
+            raise self._load_errors[0]
+        return Reply(defined)
+
+    def call(self, request: Call) -> Reply:
+        arguments = [self._unpack(argument, request.form) for argument in request.arguments]
+        keywords = {name: self._unpack(value, request.form) for name, value in request.keywords.items()}
+        is_answer = request.scope == "answer"
+        originals = [_snapshot(argument) for argument in arguments] if is_answer else []
+        reply = Reply()
+        try:
+            reply.value = pack(self._function(request)(*arguments, **keywords), self._refer)
+        except BaseException as error:
+            # The name is missing because the statement that defines it failed.
+            caused_earlier = isinstance(error, NameError) and self._load_errors
+            reply.error = describe_error(self._load_errors[0] if caused_earlier else error)
+        reply.changed_arguments = [n for n, original in enumerate(originals) if _differs(original, arguments[n])]
+        if libraries.tensorflow_is_ready():
+            reply.fits = _child_module("training").take_fits()
+        if is_answer and libraries.matplotlib_is_ready():
+            reply.figures = _child_module("figures").take_figures()
+        return reply
+
+    def _function(self, request: Call) -> Any:
+        if request.scope == "answer":
+            return vars(self._module)[request.name]
+        if request.scope == "helper":
+            if not self._helpers:
+                self._helpers["__name__"] = "helpers"
+                exec(compile(self._helper_source, "helpers.py", "exec"), self._helpers)
+            return self._helpers[request.name]
+        module, _, name = request.name.rpartition(".")
+        if not module:
+            return _OBJECT_PROBES[name]
+        libraries.preload(["tensorflow" if module == "models" else "matplotlib"])
+        return getattr(_child_module(module), name)
+
+    def _unpack(self, packed: Any, form: Form) -> Any:
+        value = unpack(packed, lambda reference: self._objects[reference.number])
+        if form == "arrays" or not isinstance(value, np.ndarray):
+            return value
+        import tensorflow as tf
+
+        return tf.constant(value.astype(np.int32) if form == "tensors" and value.dtype == np.int64 else value)
+
+    def _refer(self, value: Any) -> Reference:
+        self._objects.append(value)
+        return Reference(len(self._objects) - 1, type(value).__name__[:80])
+
+
+_OBJECT_PROBES: dict[str, Callable[..., Any]] = {
+    "getattr": getattr,
+    "call": lambda function, /, *arguments, **keywords: function(*arguments, **keywords),
+}
+
+
+def _child_module(name: str) -> Any:
+    """Already imported: a confined child cannot read this package."""
+    return sys.modules[f"{__package__}.{name}"]
+
+
+def _snapshot(argument: Any) -> Any:
+    is_data = isinstance(argument, np.ndarray | list | dict) or type(argument).__name__ == "DataFrame"
+    return copy.copy(argument) if is_data else None
+
+
+def _differs(original: Any, argument: Any) -> bool:
+    if original is None:
+        return False
+    if isinstance(original, np.ndarray):
+        same_kind = (original.shape, original.dtype) == (argument.shape, argument.dtype)
+        return not same_kind or not (np.array_equal(original, argument) or original.tobytes() == argument.tobytes())
+    if isinstance(original, list | dict):
+        return repr(original) != repr(argument)
+    return not original.equals(argument)

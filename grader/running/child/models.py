@@ -1,0 +1,90 @@
+"""Probes of a Keras model, through its public interface. They measure; the trusted side draws the conclusions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+_BATCH_SIZE = 500
+
+
+def facts(model: Any) -> dict[str, Any]:
+    if not isinstance(model, keras.Model):
+        return {"is_model": False}
+    optimizer = getattr(model, "optimizer", None)
+    return {
+        "is_model": True,
+        "has_loss": bool(model.compiled and (model.loss or type(model).compute_loss is not keras.Model.compute_loss)),
+        "updates": int(optimizer.iterations) if optimizer else 0,
+        "parameters": sum(int(np.prod(weight.shape)) for weight in model.weights),
+        "rescales": any(isinstance(each, keras.layers.Rescaling) and np.max(each.scale) < 0.1 for each in model.layers),
+        "normalises": any(hint in type(each).__name__ for each in model.layers for hint in ("Normalization", "Lambda")),
+    }
+
+
+def predict(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarray:
+    batches = (inputs[start : start + _BATCH_SIZE] for start in range(0, len(inputs), _BATCH_SIZE))
+    return np.concatenate([_outputs(model, batch, training) for batch in batches])
+
+
+def fit(model: Any, inputs: np.ndarray, labels: np.ndarray, epochs: int, batch_size: int) -> None:
+    model.fit(inputs, labels, epochs=epochs, batch_size=batch_size, verbose=0)
+
+
+def outputs_with_other_weights(model: Any, inputs: np.ndarray, scales: list[float]) -> np.ndarray:
+    """One set of outputs for each scale of random weights: what the architecture can do, whatever it has learnt."""
+    _outputs(model, inputs)
+    rng = np.random.RandomState(0)
+    outputs = []
+    with _weights_restored(model) as weights:
+        for scale in scales:
+            for weight in weights:
+                fan_in = np.prod(weight.shape[:-1])
+                weight.assign(rng.standard_normal(weight.shape).astype(weight.dtype) * float(scale / np.sqrt(fan_in)))
+            outputs.append(_outputs(model, inputs))
+    return np.stack(outputs)
+
+
+def losses(model: Any, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
+    """The compiled loss for each label and output, or None where it refuses labels of this form."""
+    if model.loss is None:
+        return None
+    loss = keras.losses.get(keras.tree.flatten(model.loss)[0])
+    if not isinstance(loss, keras.losses.Loss):
+        loss = _as_compiled(loss)
+    try:
+        pairs = zip(labels, outputs.astype(np.float32), strict=True)
+        return [float(np.mean(loss(tf.constant(label[None]), tf.constant(output[None])))) for label, output in pairs]
+    except Exception:
+        return None
+
+
+def _as_compiled(function: Any) -> Any:
+    """`compile` casts the labels for a plain function, and gives them the outputs' last axis."""
+
+    def loss(labels: Any, outputs: Any) -> Any:
+        if labels.shape.rank == 1 and outputs.shape[-1] == 1:
+            labels = labels[:, None]
+        return function(tf.cast(labels, outputs.dtype), outputs)
+
+    return loss
+
+
+def _outputs(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarray:
+    batch = tf.constant(inputs.astype(np.float32) if inputs.dtype.kind == "f" else inputs)
+    outputs = model(batch, training=True) if training else model(batch)
+    return np.asarray(keras.tree.flatten(outputs)[0], dtype=np.float32)
+
+
+@contextmanager
+def _weights_restored(model: Any) -> Iterator[list[Any]]:
+    weights = model.trainable_weights
+    saved = [weight.numpy() for weight in weights]
+    try:
+        yield weights
+    finally:
+        for weight, value in zip(weights, saved, strict=True):
+            weight.assign(value)

@@ -1,0 +1,33 @@
+"""Finds the learner's own line, and turns an exception into data."""
+
+import re
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+from types import FrameType
+
+from grader.running.messages import MAX_MESSAGE_CHARACTERS, Error
+
+FILE_NAME = "submission.py"
+
+
+def learner_line(frames_inside_out: Iterable[tuple[FrameType, int]]) -> int | None:
+    return next((line for frame, line in frames_inside_out if Path(frame.f_code.co_filename).name == FILE_NAME), None)
+
+
+def describe_error(error: BaseException) -> Error:
+    try:
+        message = str(error)
+    except Exception:
+        message = ""
+    line = learner_line(reversed(list(traceback.walk_tb(error.__traceback__))))
+    # `tf.function` runs a rewritten copy of the code, and quotes the original line in its message.
+    if quoted := re.findall(rf'{FILE_NAME}", line (\d{{1,7}})', message):
+        line = int(quoted[-1])
+    if isinstance(error, SyntaxError) and Path(error.filename or "").name == FILE_NAME:
+        line, message = error.lineno, error.msg
+    if len(message) > MAX_MESSAGE_CHARACTERS:
+        half = MAX_MESSAGE_CHARACTERS // 2 - 3
+        message = f"{message[:half]}\n...\n{message[-half:]}"
+    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    return Error(kind[:80], message.encode(errors="replace").decode(), line)

@@ -1,0 +1,62 @@
+"""Watches every `Model.fit`, and runs the plain ones without per-batch overhead."""
+
+import inspect
+import traceback
+from contextlib import suppress
+from functools import wraps
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from grader.running.child.fast_fit import plan_fast_fit
+from grader.running.child.tracebacks import learner_line
+from grader.running.descriptions import Fit, Point
+
+_MAX_FITS = 1000
+_fits: list[Fit] = []
+
+
+def hook_fit() -> None:
+    keras_fit = keras.Model.fit
+    signature = inspect.signature(keras_fit)
+
+    @wraps(keras_fit)
+    def fit(model: Any, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            call = signature.bind(model, *arguments, **keywords)
+        except TypeError:
+            return keras_fit(model, *arguments, **keywords)
+        call.apply_defaults()
+        options = dict(list(call.arguments.items())[1:])
+        fast_fit = plan_fast_fit(model, options)
+        history = fast_fit(keras_fit) if fast_fit else keras_fit(model, *arguments, **keywords)
+        if len(_fits) < _MAX_FITS:
+            _fits.append(_describe(history.history, options["x"], options["y"]))
+        return history
+
+    keras.Model.fit = fit
+
+
+def take_fits() -> list[Fit]:
+    fits = list(_fits)
+    _fits.clear()
+    return fits
+
+
+def _describe(history: dict[str, Any], inputs: Any, labels: Any) -> Fit:
+    curves = {}
+    for name, values in history.items():
+        with suppress(TypeError, ValueError):
+            curves[str(name)] = [float(value) for value in values]
+    label_range = _range(labels)
+    whole = label_range is None or bool(np.all(np.asarray(labels, dtype=float) % 1 == 0))
+    return Fit(curves, learner_line(traceback.walk_stack(None)), _range(inputs), label_range, whole)
+
+
+def _range(values: Any) -> Point | None:
+    if not isinstance(values, np.ndarray | tf.Tensor):
+        return None
+    array = np.asarray(values)
+    return (float(array.min()), float(array.max())) if array.size and array.dtype.kind in "biuf" else None

@@ -1,0 +1,86 @@
+"""Confines the calling process, for good. Linux only."""
+
+import ctypes
+import os
+import resource
+import signal
+import stat
+from contextlib import suppress
+
+import psutil
+from py_landlock import AccessFs, PathBeneathAttr, RulesetAttr, RulesetFd, add_rule, create_ruleset, restrict_self
+from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_net, get_supported_scope
+
+from grader.course import Limits
+from grader.running.confinement import Sandbox
+
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_PR_SET_PDEATHSIG = 1
+_PR_SET_NO_NEW_PRIVS = 38
+_CAPABILITY_VERSION_3 = 0x20080522
+# Thread stacks and allocator arenas are reserved and mostly never touched.
+_RESERVED_BYTES = 2**30
+_MAX_FILE_BYTES = 300 * 2**20
+_MAX_OPEN_FILES = 256
+_NOT_IN_SCRATCH = AccessFs.EXECUTE | AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.MAKE_SYM
+
+
+def enter(sandbox: Sandbox | None, scratch: str, limits: Limits) -> None:
+    # These back the supervisor up between two of its looks.
+    data = psutil.Process().memory_info().data + int(limits.memory_mb * 2**20) + _RESERVED_BYTES
+    _lower(resource.RLIMIT_DATA, data)
+    _lower(resource.RLIMIT_FSIZE, _MAX_FILE_BYTES)
+    _lower(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
+    _lower(resource.RLIMIT_CORE, 0)
+    if sandbox:
+        # Not at the top: self-check works without libseccomp.
+        from grader.running.confinement.system_calls import build_filter
+
+        calls = build_filter(os.getpid())
+        _require(_LIBC.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+        ruleset = _landlock_rules(sandbox, scratch)
+        restrict_self(ruleset, None)
+        os.close(ruleset)
+        _drop_capabilities()
+    _require(_LIBC.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0))
+    if sandbox:
+        calls.load()
+
+
+def _lower(kind: int, value: int) -> None:
+    _, hard = resource.getrlimit(kind)
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(kind, (value, value))
+
+
+def _landlock_rules(sandbox: Sandbox, scratch: str) -> RulesetFd:
+    version = ABIVersion(sandbox.landlock_version)
+    everything = get_supported_fs(version)
+    ruleset = create_ruleset(RulesetAttr(everything, get_supported_net(version), get_supported_scope(version)))
+
+    def allow(path: str, access: AccessFs) -> None:
+        with suppress(FileNotFoundError, PermissionError):
+            descriptor = os.open(path, os.O_PATH)
+            if not stat.S_ISDIR(os.fstat(descriptor).st_mode):
+                access &= ~AccessFs.READ_DIR
+            add_rule(ruleset, PathBeneathAttr(access & everything, descriptor))
+            os.close(descriptor)
+
+    # TensorFlow aborts if it cannot read its own command line.
+    for path in (*sandbox.readable, "/proc/self/cmdline"):
+        allow(path, AccessFs.READ_FILE | AccessFs.READ_DIR)
+    for path in sandbox.listable:
+        allow(path, AccessFs.READ_DIR)
+    allow(os.devnull, AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
+    allow(scratch, everything & ~_NOT_IN_SCRATCH)
+    return ruleset
+
+
+def _drop_capabilities() -> None:
+    """Root keeps its user id, but none of its privileges."""
+    _require(_LIBC.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()))
+
+
+def _require(result: int) -> None:
+    if result:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

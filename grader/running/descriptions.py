@@ -1,0 +1,58 @@
+"""Plain-data descriptions of figures, training runs and models. The child makes them, so they could be forged."""
+
+import msgspec
+
+Colour = tuple[float, float, float]
+Point = tuple[float, float]
+
+
+class Text(msgspec.Struct):
+    text: str
+    colour: Colour
+    position: Point = (0, 0)  # in data coordinates
+
+
+class Grid(msgspec.Struct):
+    """An image or a mesh: `values[row][column]` is drawn around `(x[column], y[row])`."""
+
+    x: list[float]
+    y: list[float]
+    values: list[list[float]]
+
+
+class Line(msgspec.Struct):
+    label: str
+    points: list[Point]
+
+
+class Axes(msgspec.Struct):
+    titles: list[Text]
+    x_label: Text
+    y_label: Text
+    x_range: Point
+    y_range: Point
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    texts: list[Text]
+    grids: list[Grid]
+    lines: list[Line]
+    legend: list[str]
+
+
+class Figure(msgspec.Struct):
+    number: int
+    axes: list[Axes]
+    texts: list[Text]
+    x_label: str
+    y_label: str
+    legend: list[str]
+
+
+class Fit(msgspec.Struct):
+    """One call of `Model.fit`. The ranges are None unless arrays were passed."""
+
+    history: dict[str, list[float]]
+    line: int | None
+    input_range: Point | None
+    label_range: Point | None
+    whole_labels: bool

@@ -1,0 +1,55 @@
+"""What the supervisor and the child say to each other."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from grader.running.descriptions import Figure, Fit
+from grader.running.values import Packed
+
+Form = Literal["arrays", "tensors", "tensors64"]
+Scope = Literal["answer", "helper", "probe"]
+MAX_MESSAGE_CHARACTERS = 4000
+
+
+class Prepare(msgspec.Struct, tag=True):
+    """The first request for each exercise. It is answered before any learner code has run."""
+
+    scratch: str
+    packages: list[str]
+
+
+class Load(msgspec.Struct, tag=True):
+    """Runs the statements in a new namespace. `offset` is added to every seed that the learner sets."""
+
+    name: str
+    text: str
+    statements: list[tuple[int, str]]
+    helpers: str
+    seed: int
+    offset: int
+
+
+class Call(msgspec.Struct, tag=True):
+    scope: Scope
+    name: str
+    arguments: list[Packed]
+    keywords: dict[str, Packed] = {}
+    form: Form = "arrays"
+
+
+class Error(msgspec.Struct):
+    kind: Annotated[str, msgspec.Meta(max_length=80)]
+    message: Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE_CHARACTERS)]
+    line: int | None = None
+
+
+class Reply(msgspec.Struct):
+    value: Packed = None
+    error: Error | None = None
+    changed_arguments: list[int] = []
+    figures: list[Figure] = []
+    fits: list[Fit] = []
+
+
+Request = Prepare | Load | Call

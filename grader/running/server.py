@@ -1,0 +1,97 @@
+"""The fork server. It imports the heavy libraries once, runs no TensorFlow op, and is told no secret."""
+
+import gc
+import os
+import signal
+import socket
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+import msgspec
+
+from grader.course import Limits
+from grader.running.confinement import Sandbox
+from grader.running.messages import Prepare
+
+_MAX_REQUEST_BYTES = 200_000
+
+
+class Fork(msgspec.Struct):
+    prepare: Prepare
+    limits: Limits
+    sandbox: Sandbox | None
+
+
+def receive_number(control: socket.socket) -> int:
+    if not (reply := control.recv(32)):
+        raise EOFError
+    return int(reply)
+
+
+def main(packages: list[str], descriptors: list[int]) -> NoReturn:
+    """Forks one copy of itself for each control socket, so that all of them share the imported libraries."""
+    _preload(packages)
+    controls = [socket.socket(fileno=descriptor) for descriptor in descriptors]
+    while len(controls) > 1:
+        control = controls.pop()
+        if os.fork() == 0:
+            for other in controls:
+                other.close()
+            _serve(control)
+        control.close()
+    _serve(controls[0])
+
+
+def _preload(packages: list[str], everything: bool = False) -> None:
+    gc.disable()
+    from grader.running.child.libraries import EVERYTHING, preload
+
+    # The child tries again, and can say what went wrong.
+    with suppress(Exception):
+        preload(EVERYTHING if everything else packages)
+    # Frozen objects are never visited by the collector, so their pages stay shared.
+    gc.freeze()
+    gc.enable()
+
+
+def _serve(control: socket.socket) -> NoReturn:
+    try:
+        while True:
+            message, files, _, _ = socket.recv_fds(control, _MAX_REQUEST_BYTES, 2)
+            if not message:
+                break
+            request = msgspec.msgpack.decode(message, type=Fork)
+            # A confined child cannot read this package, so it could not add our hooks to a library later.
+            _preload(request.prepare.packages, everything=request.sandbox is not None)
+            pid = _fork(control, request, *files)
+            try:
+                control.send(b"%d" % pid)
+                control.recv(32)
+            finally:
+                os.kill(pid, signal.SIGKILL)
+                _, status = os.waitpid(pid, 0)
+            control.send(b"%d" % os.waitstatus_to_exitcode(status))
+    finally:
+        os._exit(0)
+
+
+def _fork(control: socket.socket, request: Fork, connection: int, output: int) -> int:
+    from grader.running.child.loop import serve
+    from grader.running.confinement.enter import enter
+
+    if request.sandbox:
+        # Finding libseccomp starts a program, which is too slow to do in every child.
+        import_module("grader.running.confinement.system_calls")
+    if pid := os.fork():
+        os.close(connection)
+        os.close(output)
+        return pid
+    try:
+        control.close()
+        os.dup2(output, 1)
+        os.dup2(output, 2)
+        os.close(output)
+        serve(socket.socket(fileno=connection), lambda: enter(request.sandbox, request.prepare.scratch, request.limits))
+    finally:
+        os._exit(1)

@@ -1,0 +1,158 @@
+"""The trusted end of one child: it sends requests, enforces the limits and distrusts every reply."""
+
+import os
+import signal
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NoReturn
+
+import msgspec
+import psutil
+
+from grader.course import Limits
+from grader.errors import GraderFault
+from grader.running.channel import Channel, Closed, TooLarge
+from grader.running.launchers import Launcher
+from grader.running.messages import Prepare, Reply, Request
+
+MAX_REPLY_BYTES = 32 * 2**20
+MAX_THREADS = 200
+MAX_SCRATCH_BYTES = 256 * 2**20
+MAX_SCRATCH_FILES = 2000
+_LOOK_EVERY_SECONDS = 0.04
+# The time limit counts CPU time and sleep. This bounds a child that does neither, however busy the machine is.
+_WALL_CLOCK_FACTOR = 30
+_REPLY_DECODER = msgspec.msgpack.Decoder(Reply)
+
+Ending = Literal["time", "memory", "output", "threads", "disk", "reply-size", "exited", "bad-reply"]
+
+
+class Ended(Exception):
+    """The child has stopped, or was stopped."""
+
+    def __init__(self, how: Ending, detail: str = "") -> None:
+        super().__init__(how, detail)
+        self.how = how
+        self.detail = detail
+
+
+def decode_reply(body: bytes | bytearray) -> Reply:
+    try:
+        return _REPLY_DECODER.decode(body)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise Ended("bad-reply") from error
+
+
+class Supervisor:
+    def __init__(self, launcher: Launcher, packages: set[str], limits: Limits) -> None:
+        self._launcher = launcher
+        self._limits = limits
+        self._folder = tempfile.TemporaryDirectory(prefix="tensorgrade-", ignore_cleanup_errors=True)
+        self.scratch = Path(self._folder.name).resolve()
+        self._ended: Ended | None = None
+        self._waiting = False
+        prepare = Prepare(str(self.scratch), sorted(packages))
+        try:
+            self._child = launcher.launch(prepare, limits)
+            self._process = psutil.Process(self._child.pid)
+            self._channel = Channel(self._child.connection, watch=self._look)
+            self._next_look = float("inf")
+            self._channel.send(prepare)
+            if error := decode_reply(self._channel.receive()).error:
+                raise GraderFault(f"The exercise's process could not start. {error.kind}: {error.message}")
+            self._memory_at_start = self._process.memory_info().rss
+        except (Closed, psutil.Error) as error:
+            raise GraderFault("The exercise's process ended before it was given any code.") from error
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
+        self._started = self._last_look = self._next_look = time.monotonic()
+        self._cpu_at_start = self._last_cpu = self._cpu_seconds()
+        self._asleep = 0.0
+
+    def request(self, request: Request) -> Reply:
+        if self._ended:
+            raise self._ended
+        self._last_look = time.monotonic()
+        self._waiting = True
+        try:
+            self._channel.send(request)
+            reply = decode_reply(self._channel.receive(MAX_REPLY_BYTES))
+            self._check_output()
+        except Ended as ended:
+            self.end(ended)
+        except TooLarge:
+            self.end(Ended("reply-size"))
+        except Closed:
+            self.end(None)
+        self._waiting = False
+        return reply
+
+    def end(self, reason: Ended | None) -> NoReturn:
+        """Stops the child for good. Without a reason, how it exited is the reason."""
+        code = self._launcher.stop(self._child)
+        if reason is None:
+            by_signal = {-number.value: number.name for number in signal.Signals}
+            reason = Ended("exited", by_signal.get(code) or f"exit code {code}")
+        self._ended = reason
+        raise reason
+
+    def output(self, max_bytes: int) -> str:
+        """The start of what the child has printed."""
+        self._child.output.seek(0)
+        return self._child.output.read(max_bytes).decode(errors="replace")
+
+    def close(self) -> None:
+        self._launcher.release(self._child, reusable=not self._ended and not self._waiting)
+        with suppress(RecursionError):
+            self._folder.cleanup()
+
+    def _look(self) -> None:
+        now = time.monotonic()
+        if now < self._next_look:
+            return
+        self._next_look = now + _LOOK_EVERY_SECONDS
+        self._check_output()
+        try:
+            with self._process.oneshot():
+                cpu, status = self._cpu_seconds(), self._process.status()
+                memory, threads = self._process.memory_info().rss, self._process.num_threads()
+        except psutil.Error:
+            return  # It has exited, which the channel reports next.
+        if cpu <= self._last_cpu and status != psutil.STATUS_RUNNING:
+            self._asleep += now - self._last_look
+        self._last_look, self._last_cpu = now, cpu
+        used = max(cpu - self._cpu_at_start + self._asleep, (now - self._started) / _WALL_CLOCK_FACTOR)
+        if used > self._limits.seconds:
+            raise Ended("time")
+        if memory - self._memory_at_start > self._limits.memory_mb * 2**20:
+            raise Ended("memory")
+        if threads > MAX_THREADS:
+            raise Ended("threads")
+        self._check_scratch()
+
+    def _cpu_seconds(self) -> float:
+        try:
+            times = self._process.cpu_times()
+        except psutil.Error:
+            return 0.0
+        return float(times.user + times.system)
+
+    def _check_output(self) -> None:
+        if os.fstat(self._child.output.fileno()).st_size > self._limits.output_kb * 1024:
+            raise Ended("output")
+
+    def _check_scratch(self) -> None:
+        size = count = 0
+        folders = [str(self.scratch)]
+        while folders:
+            with suppress(OSError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    count += 1
+                    size += entry.stat(follow_symlinks=False).st_size
+                    if count > MAX_SCRATCH_FILES or size > MAX_SCRATCH_BYTES:
+                        raise Ended("disk")
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)

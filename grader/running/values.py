@@ -1,0 +1,133 @@
+"""The values that can cross the process boundary, and their plain-data form."""
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+import msgspec
+import numpy as np
+
+Size = Annotated[int, msgspec.Meta(ge=0)]
+Shape = Annotated[tuple[Size, ...], msgspec.Meta(max_length=16)]
+Dtype = Literal[
+    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"
+]
+_MAX_ELEMENTS = 2**31
+
+
+class Array(msgspec.Struct, tag=True, array_like=True):
+    dtype: Dtype
+    shape: Shape
+    data: bytes
+
+
+class ObjectArray(msgspec.Struct, tag=True, array_like=True):
+    shape: Shape
+    items: list["Packed"]
+
+
+class Tuple(msgspec.Struct, tag=True, array_like=True):
+    items: list["Packed"]
+
+
+class List(msgspec.Struct, tag=True, array_like=True):
+    items: list["Packed"]
+
+
+class Mapping(msgspec.Struct, tag=True, array_like=True):
+    items: list[tuple[str | int, "Packed"]]
+
+
+class Table(msgspec.Struct, tag=True, array_like=True):
+    columns: list[tuple[str, Array | ObjectArray]]
+
+
+class Reference(msgspec.Struct, tag=True, array_like=True):
+    """Stands for an object that stays in the child."""
+
+    number: int
+    kind: Annotated[str, msgspec.Meta(max_length=80)]
+
+
+Packed = None | bool | int | float | str | Array | ObjectArray | Tuple | List | Mapping | Table | Reference
+
+
+def pack(value: Any, refer: Callable[[Any], Reference]) -> Packed:
+    """`refer` is asked about everything that is not data."""
+    if isinstance(value, np.generic | np.ndarray):
+        return str(value) if isinstance(value, str) else _pack_array(np.asarray(value), refer)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int):
+        return int(value) if abs(value) < 2**63 else refer(value)
+    if isinstance(value, float):
+        return float(value)
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    if isinstance(value, list | tuple):
+        return (Tuple if isinstance(value, tuple) else List)([pack(item, refer) for item in value])
+    if isinstance(value, dict) and all(type(key) in (str, int) for key in value):
+        return Mapping([(key, pack(item, refer)) for key, item in value.items()])
+    if _is_instance(value, "pandas", "DataFrame"):
+        return Table([(str(name), _pack_array(column.to_numpy(), refer)) for name, column in value.items()])
+    if _is_instance(value, "tensorflow", "TensorShape") and value.rank is not None:
+        return pack(tuple(value), refer)
+    if _is_instance(value, "scipy.sparse", "sparray") or _is_instance(value, "scipy.sparse", "spmatrix"):
+        return pack(value.toarray(), refer)
+    if isinstance(value, range) or (hasattr(type(value), "__array__") and not _is_symbolic(value)):
+        return _pack_array(np.asarray(value), refer)
+    return refer(value)
+
+
+def unpack(packed: Packed, resolve: Callable[[Reference], Any]) -> Any:
+    """Raises ValueError where the parts do not fit together."""
+    match packed:
+        case Array(dtype, shape, data):
+            _check_size(shape)
+            array = np.frombuffer(data, np.uint8 if dtype == "bool" else dtype).reshape(shape).astype(dtype)
+            return array[()] if array.ndim == 0 else array
+        case ObjectArray(shape, items):
+            _check_size(shape)
+            return np.fromiter((unpack(item, resolve) for item in items), object, len(items)).reshape(shape)
+        case Tuple(items):
+            return tuple(unpack(item, resolve) for item in items)
+        case List(items):
+            return [unpack(item, resolve) for item in items]
+        case Mapping(pairs):
+            return {key: unpack(item, resolve) for key, item in pairs}
+        case Table(columns):
+            import pandas as pd
+
+            if any(len(column.shape) != 1 for _, column in columns):
+                raise ValueError("a table's columns have one axis")
+            table = pd.DataFrame({index: unpack(column, resolve) for index, (_, column) in enumerate(columns)})
+            return table.set_axis([name for name, _ in columns], axis=1)
+        case Reference():
+            return resolve(packed)
+    return packed
+
+
+def _pack_array(array: np.ndarray, refer: Callable[[Any], Reference]) -> Array | ObjectArray:
+    if array.dtype.name == "bfloat16":
+        array = array.astype(np.float16)
+    elif array.dtype == np.longdouble:
+        array = array.astype(np.float64)
+    if array.dtype.kind in "biuf":
+        return Array(array.dtype.name, array.shape, array.astype(array.dtype.name, copy=False).tobytes())  # type: ignore[arg-type]
+    return ObjectArray(array.shape, [pack(item, refer) for item in array.ravel().tolist()])
+
+
+def _check_size(shape: tuple[int, ...]) -> None:
+    # An empty array can claim any other lengths, and would take for ever to print.
+    if math.prod(max(length, 1) for length in shape) > _MAX_ELEMENTS:
+        raise ValueError("the array is too large")
+
+
+def _is_instance(value: object, module: str, name: str) -> bool:
+    """Never imports the module: where it is not loaded, the value cannot be one of its objects."""
+    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
+
+
+def _is_symbolic(value: object) -> bool:
+    return type(value).__name__ in ("KerasTensor", "SymbolicTensor")
