@@ -1,0 +1,62 @@
+"""The course's practice data. All of it works offline; data/README.md credits its makers."""
+
+import gzip
+import json
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Examples = tuple[np.ndarray, np.ndarray]
+DATA = Path(__file__).resolve().parent / "data"
+FASHION_CLASSES = ["T-shirt", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
+
+
+def circles(count: int, seed: int = 0) -> Examples:
+    """Points on two rings, labelled 0 (outer) and 1 (inner)."""
+    from sklearn.datasets import make_circles
+
+    points, labels = make_circles(count, noise=0.03, random_state=seed)
+    return points.astype(np.float32), labels
+
+
+@cache
+def fashion(folder: Path = DATA, part: str = "train") -> Examples:
+    """Images as uint8 `(n, 28, 28)`, and labels from 0 to 9: 12,000 of them, or all where course.toml says where."""
+    course = DATA.parents[2]
+    settings = tomllib.loads((course / "course.toml").read_text(encoding="utf-8-sig"))
+    if full := settings.get("data", {}).get("fashion_mnist"):
+        return read_idx(course / full, part)
+    with np.load(folder / "fashion_mnist.npz") as file:
+        return file["images"], file["labels"].astype(np.int64)
+
+
+def scaled(images: np.ndarray) -> np.ndarray:
+    return images.astype(np.float32) / 255
+
+
+def heart() -> "pd.DataFrame":
+    """303 patients. A `target` of 1 means heart disease of severity 2 to 4; 0 means less or none."""
+    import pandas as pd
+
+    return pd.read_csv(DATA / "heart.csv")
+
+
+@cache
+def definitions(folder: Path = DATA) -> tuple[list[str], np.ndarray]:
+    """3,000 dictionary definitions, labelled 0 (an animal) and 1 (a plant)."""
+    rows = [json.loads(line) for line in (folder / "definitions.jsonl").read_text(encoding="utf-8").splitlines()]
+    return [text for text, _ in rows], np.array([label for _, label in rows])
+
+
+def read_idx(folder: Path, part: str) -> Examples:
+    """Reads the original files, such as train-images-idx3-ubyte.gz. `part` is "train" or "t10k"."""
+    images = gzip.decompress((folder / f"{part}-images-idx3-ubyte.gz").read_bytes())
+    labels = gzip.decompress((folder / f"{part}-labels-idx1-ubyte.gz").read_bytes())
+    pixels = np.frombuffer(images, np.uint8, offset=16).reshape(-1, 28, 28)
+    return pixels, np.frombuffer(labels, np.uint8, offset=8).astype(np.int64)
