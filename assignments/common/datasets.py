@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Examples = tuple[np.ndarray, np.ndarray]
 DATA = Path(__file__).resolve().parent / "data"
 FASHION_CLASSES = ["T-shirt", "Trouser", "Pullover", "Dress", "Coat", "Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"]
+HEART_MEASUREMENTS = ["age", "trestbps", "chol", "thalach", "oldpeak", "slope"]
 
 
 def circles(count: int, seed: int = 0) -> Examples:

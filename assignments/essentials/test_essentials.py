@@ -1,8 +1,16 @@
 import numpy as np
 
 from assignments.common import datasets
-from grader.checking import assert_accurate, assert_classifier, assert_heatmap, assert_matches, draw, fit, once
-from grader.checking.heatmaps import AxisMeaning
+from grader.checking import (
+    AxisMeaning,
+    assert_accurate,
+    assert_classifier,
+    assert_heatmap,
+    assert_matches,
+    draw,
+    fit,
+    once,
+)
 
 TRUE = AxisMeaning("true class", r"true|truth|actual|real|ground|target|expected|correct|observed|reference")
 PREDICTED = AxisMeaning("predicted class", r"pred|guess|model|output|estimat|assigned|\bhat\b")

@@ -73,7 +73,7 @@ def _other_values(value: object) -> list[Any]:
     if isinstance(value, int):
         return [0, 2] if value == 1 else [value + 1]
     if isinstance(value, float):
-        return [value * 1.5 or 1.0]
+        return [float(f"{value * 1.5:g}") or 1.0]
     return _NAMES.get(value, []) if isinstance(value, str) else []
 
 

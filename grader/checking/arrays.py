@@ -61,6 +61,7 @@ def as_parts(value: Any, *names: str) -> tuple[Any, ...]:
             f"The function should return {len(names)} things: {', '.join(names)}.",
             "List them after `return`, in that order, with commas between.",
             seen=f"Your function gave {phrases.value(value)}.",
+            evidence=len(value) if is_sequence else -1,
         )
     return tuple(value)
 

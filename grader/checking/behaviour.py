@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checking.failures import Failure
 from grader.checking.probing import probe_array, probe_data
-from grader.checking.session import Handle
+from grader.checking.session import Handle, session_of
 
 OutputKind = Literal["probabilities", "logits", "always-one", "separate-probabilities", "never-negative", "squashed"]
 _QUICK_SCALES = [1.0, 1.5, 1.5, 4.0, 12.0, 12.0]
@@ -30,7 +30,7 @@ class Output:
 
 @dataclass(frozen=True)
 class Loss:
-    expects: Literal["probabilities", "logits", "target-values", "nothing"]
+    expects: Literal["probabilities", "logits", "target-values", "margins", "nothing"]
     one_hot_labels: bool
     per_unit: bool
 
@@ -40,7 +40,7 @@ def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Ou
     first, second = inputs[:_PAIRS], inputs[_PAIRS : 2 * _PAIRS]
     batch = np.concatenate([first, second, (first / 2 + second / 2).astype(inputs.dtype)])
     scales = _THOROUGH_SCALES if thorough else _QUICK_SCALES
-    outputs = probe_array("models.outputs_with_other_weights", model, batch, scales).astype(float)
+    outputs = probe_array("models.outputs_with_other_weights", session_of(model), model, batch, scales).astype(float)
     if outputs.ndim not in (2, 3) or outputs.shape[1] != len(batch) or not outputs.size:
         raise Failure(
             "output-shape",
@@ -65,11 +65,11 @@ def read_loss(model: Handle, units: int) -> Loss | None:
         forms[True] = np.eye(units)[forms[False]]
     readings = []
     for one_hot, labels in forms.items():
-        values = probe_data(list[float] | None, "models.losses", model, labels, outputs)  # type: ignore[arg-type]
+        values = probe_data(list[float] | None, "models.losses", session_of(model), model, labels, outputs)  # type: ignore[arg-type]
         if values and len(values) == len(outputs):
             readings.append(_interpret(np.array(values), one_hot))
     # A regression loss takes either form by broadcasting, and shows what it is only against one-hot labels.
-    return min(readings, key=lambda loss: loss.expects != "target-values", default=None)
+    return min(readings, key=lambda loss: loss.expects not in ("target-values", "margins"), default=None)
 
 
 def _kind_of(rows: np.ndarray) -> OutputKind:
@@ -104,11 +104,13 @@ def _trial_outputs(units: int) -> np.ndarray:
 
 
 def _interpret(values: np.ndarray, one_hot: bool) -> Loss:
-    half, nothing, everything, _, *variations = values
+    half, nothing, everything, too_much, *variations = values
     # Cross-entropy over classes ignores how the rest is shared out, or the scale, or a shift of all logits.
     per_unit = len(variations) > 0 and not np.isclose(variations, half, rtol=1e-3).any()
     if np.allclose(values[:3], half, atol=1e-5):
         return Loss("nothing", one_hot, per_unit)
     if not nothing <= _EXPLODES * half:
         return Loss("probabilities", one_hot, per_unit)
-    return Loss("target-values" if abs(everything) < 1e-4 else "logits", one_hot, per_unit)
+    if abs(everything) < 1e-4:
+        return Loss("target-values" if too_much > 1e-3 else "margins", one_hot, per_unit)
+    return Loss("logits", one_hot, per_unit)

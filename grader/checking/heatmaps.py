@@ -8,10 +8,10 @@ import numpy as np
 
 from grader.checking import phrases
 from grader.checking.failures import Failure
-from grader.checking.figures import Panel
+from grader.checking.figures import Panel, assert_on_any
+from grader.checking.numbers import Number, numbers_in
 from grader.running.descriptions import Axes, Figure
 
-_NUMBER = re.compile(r"(?<![\w.])(\d{1,3}(?:,\d{3})+(?!\d)|\d{1,15})(?:\.(\d{0,20}))?(e[-+]?\d{1,2})?\s*(\\?%)?")
 _CELL_TEXT = r"text\(|annotate\(|annot|values_format|\.plot\("
 _TICKS = r"tick|display_labels"
 
@@ -24,38 +24,19 @@ class AxisMeaning:
     words: str
 
 
-@dataclass(frozen=True)
-class _Number:
-    value: float
-    precision: float
-    is_percentage: bool
-    is_abbreviated: bool
-
-    def is_count(self, count: int) -> bool:
-        return self.value == count and not (self.is_percentage or self.is_abbreviated)
-
-    def is_share(self, share: float) -> bool:
-        scales = (100,) if self.is_percentage else (1, 100)
-        return any(abs(self.value - share * scale) <= self.precision + 1e-6 for scale in scales)
-
-
-Cells = list[list[list[_Number]]]
+Cells = list[list[list[Number]]]
 
 
 def assert_heatmap(
     panels: list[Panel], counts: np.ndarray, names: Sequence[str] | None, rows: AxisMeaning, columns: AxisMeaning
 ) -> None:
     """Passes if any panel shows the square matrix `counts`, the first row at the top or at the bottom."""
-    failures = []
-    for figure, axes in sorted(panels, key=lambda panel: (-len(panel[1].texts), -len(panel[1].grids))):
-        try:
-            _assert_counts(axes, counts, names, rows, columns)
-            _assert_titles(figure, axes, rows, columns)
-        except Failure as failure:
-            failures.append(failure)
-        else:
-            return
-    raise failures[0]
+
+    def assert_panel(panel: Panel) -> None:
+        _assert_counts(panel.axes, counts, names, rows, columns)
+        _assert_titles(panel.figure, panel.axes, rows, columns)
+
+    assert_on_any(sorted(panels, key=lambda panel: (-len(panel.axes.texts), -len(panel.axes.grids))), assert_panel)
 
 
 def _assert_counts(
@@ -82,7 +63,7 @@ def _assert_counts(
         why = "The numbers are in the right cells, but the colours under them show the transposed matrix."
         raise Failure("colours-transposed", why, "Draw the colours from the same matrix.", near="show|mesh")
     _assert_shares(cells, drawn)
-    numbered = all(not name or _NUMBER.fullmatch(name) for name in x_names + y_names)
+    numbered = all(not name or numbers_in(name) for name in x_names + y_names)
     if not (x_order and y_order) and (names or not numbered):
         raise Failure(
             "ticks-not-named",
@@ -109,7 +90,7 @@ def _centres(axes: Axes, size: int) -> tuple[np.ndarray, np.ndarray]:
     # Cells drawn as separate patches.
     if len(axes.x_ticks) == len(axes.y_ticks) == size:
         return np.sort([place for place, _ in axes.x_ticks]), np.sort([place for place, _ in axes.y_ticks])
-    places = np.array([text.position for text in axes.texts if _NUMBER.search(text.text)]).reshape(-1, 2).round(6)
+    places = np.array([text.position for text in axes.texts if numbers_in(text.text)]).reshape(-1, 2).round(6)
     if len(x := np.unique(places[:, 0])) == len(y := np.unique(places[:, 1])) == size:
         return x, y
     raise Failure("no-matrix", "The figure holds no grid of cells.", "Draw the matrix with `ax.imshow(matrix)`.")
@@ -146,15 +127,11 @@ def _read_cells(axes: Axes, x: np.ndarray, y: np.ndarray) -> Cells:
     for text in axes.texts:
         column, row = _cell_at(text.position[0], x), _cell_at(text.position[1], y)
         if column is not None and row is not None:
-            for whole, decimals, exponent, percent in _NUMBER.findall(text.text[:200]):
-                unit = float(f"1{exponent}")
-                value = float(f"{whole.replace(',', '')}.{decimals}0{exponent}")
-                is_abbreviated = unit > 1
-                cells[row][column].append(_Number(value, unit / 10 ** len(decimals), bool(percent), is_abbreviated))
+            cells[row][column] += numbers_in(text.text)
     return cells
 
 
-def _pairs(cells: Cells, matrix: np.ndarray) -> list[tuple[list[_Number], float]]:
+def _pairs(cells: Cells, matrix: np.ndarray) -> list[tuple[list[Number], float]]:
     return [(cell, matrix[row, column]) for row, line in enumerate(cells) for column, cell in enumerate(line)]
 
 

@@ -31,7 +31,6 @@ def written_answer(program: Program) -> str:
 
 def ready_made_use(program: Program, banned: tuple[str, ...]) -> Finding | None:
     """Finds a library's own version of a by-hand exercise: by attribute, by import or by a name passed as text."""
-    unwanted = {_plain(name) for name in banned}
     parts = [part for node in program.nodes for part in ast.walk(node)]
     own = {part.name for part in parts if isinstance(part, (*FUNCTIONS, ast.ClassDef))}
     own |= {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
@@ -48,7 +47,7 @@ def ready_made_use(program: Program, banned: tuple[str, ...]) -> Finding | None:
     }
     imported = {(part.asname or part.name).split(".")[0] for part in parts if isinstance(part, ast.alias)}
     for name, line in _library_names(program, parts, own, own_attributes, imported):
-        if _plain(name) in unwanted:
+        if name in banned:
             return Finding(
                 cause="ready-made",
                 line=line,
@@ -75,6 +74,7 @@ def _library_names(
                 if bound in used or (bound == program.name and part is final) or (bound == "*" and final is None):
                     yield program.name if bound == "*" else alias.name, part.lineno
         elif isinstance(part, ast.Call) and called_name(part) not in _NEVER_LOOKS_UP:
+            yield from ((each.arg, each.lineno) for each in part.keywords if each.arg and each.arg not in own)
             for argument in [*part.args, *(keyword.value for keyword in part.keywords if keyword.arg != "name")]:
                 if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
                     yield argument.value, argument.lineno
@@ -96,27 +96,26 @@ def line_near(program: Program, pattern: str = "") -> int | None:
     if definition is None:
         return None
     own_lines = range(definition.line, definition.line + definition.text.count("\n") + 1)
-    if pattern:
-        prose = _docstring_lines(program)
-        code = {line: text.split("#")[0] for line, text in program.lines.items() if line not in prose}
-        hits = [
-            line for line, text in code.items() if re.search(pattern, text) and not re.match(r"def |from |imp", text)
-        ]
-        if hits:
-            return max(hits, key=lambda line: (line in own_lines, line))
+    if hits := lines_matching(program, pattern) if pattern else []:
+        return max(hits, key=lambda line: (line in own_lines, line))
     returns = (
         [part.lineno for part in ast.walk(definition.node) if isinstance(part, ast.Return)] if definition.node else []
     )
     return max(returns, default=definition.line)
 
 
+def lines_matching(program: Program, pattern: str) -> list[int]:
+    """Looks only at code that does something: not at comments, docstrings, imports or `def` lines."""
+    prose = _docstring_lines(program)
+    code = {line: text.split("#")[0] for line, text in program.lines.items() if line not in prose}
+    return [
+        line for line, text in code.items() if re.search(pattern, text) and not re.match("(def|from|import) ", text)
+    ]
+
+
 def _docstring_lines(program: Program) -> set[int]:
     strings = [part for node in program.nodes for part in ast.walk(node) if _is_bare_constant(part)]
     return {line for part in strings for line in range(part.lineno, (part.end_lineno or 0) + 1)}  # type: ignore[attr-defined]
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "").lower()
 
 
 def _is_bare_constant(node: ast.AST) -> bool:

@@ -5,27 +5,26 @@ from typing import Any, NoReturn, TypeVar
 import msgspec
 import numpy as np
 
-from grader.checking.session import Handle, session_of
+from grader.checking.session import Session
 from grader.running.supervisor import Ended
 
 Kind = TypeVar("Kind")
 
 
-def probe_data(kind: type[Kind], name: str, model: Handle, *arguments: Any) -> Kind:
+def probe_data(kind: type[Kind], name: str, session: Session, *arguments: Any) -> Kind:
     try:
-        return msgspec.convert(session_of(model).probe(name, model, *arguments), kind)
+        return msgspec.convert(session.probe(name, *arguments), kind)
     except msgspec.ValidationError:
-        _refuse(model)
+        _refuse(session)
 
 
-def probe_array(name: str, model: Handle, *arguments: Any) -> np.ndarray:
-    result = session_of(model).probe(name, model, *arguments)
+def probe_array(name: str, session: Session, *arguments: Any) -> np.ndarray:
+    result = session.probe(name, *arguments)
     if not isinstance(result, np.ndarray) or result.dtype.kind != "f":
-        _refuse(model)
+        _refuse(session)
     return result
 
 
-def _refuse(model: Handle) -> NoReturn:
-    supervisor = session_of(model).supervisor
-    assert supervisor
-    supervisor.end(Ended("bad-reply"))
+def _refuse(session: Session) -> NoReturn:
+    assert session.supervisor
+    session.supervisor.end(Ended("bad-reply"))

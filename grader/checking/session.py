@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
+from types import MethodType
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from grader.errors import GraderFault
 from grader.reading.program import Program
 from grader.running.descriptions import Figure, Fit
 from grader.running.launchers import Launcher
-from grader.running.messages import Call, Form, Load, Reply, Scope
+from grader.running.messages import ANSWER, Call, Form, Load, Reply, Scope
 from grader.running.supervisor import Ended, Supervisor
 from grader.running.values import Reference, pack, unpack
 
@@ -60,7 +61,7 @@ class Session:
     def call_answer(self, *arguments: Any) -> Any:
         if self.setup.exercise.either:
             arguments = tuple(map(_as_float32, arguments))
-        self.passed_integers |= any(getattr(argument, "dtype", None) == np.int64 for argument in arguments)
+        self.passed_integers |= any(isinstance(each, np.ndarray) and each.dtype == np.int64 for each in arguments)
         self.last_arguments = arguments
         self._load()
         reply = self._request("answer", self.program.name, arguments, {})
@@ -77,7 +78,7 @@ class Session:
 
     def call_helper(self, name: str, *arguments: Any, **keywords: Any) -> Any:
         self._load()
-        return self._result(self._request("helper", name, arguments, keywords), "Using what your function returned")
+        return self._result(self._request("helper", name, arguments, keywords), "Putting your answer to use")
 
     def probe(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         doing = _DOING.get(name, "Using what your function returned")
@@ -173,13 +174,13 @@ def session_of(thing: Learner | Handle) -> Session:
     return thing._session
 
 
-def once(learner: Learner, step: Callable[[Learner], Result]) -> Result:
-    """The result of `step(learner)`, shared by all of the exercise's checks. So is its failure."""
+def once(learner: Learner, step: Callable[..., Result], *arguments: Any) -> Result:
+    """The result of `step(learner, *arguments)`, shared by all of the exercise's checks. So is its failure."""
     session = session_of(learner)
     key = (step, session.try_number)
     if key not in session.remembered:
         try:
-            session.remembered[key] = step(learner)
+            session.remembered[key] = step(learner, *arguments)
         except (Failure, Raised) as failure:
             session.remembered[key] = failure
     if isinstance(result := session.remembered[key], Failure | Raised):
@@ -187,11 +188,22 @@ def once(learner: Learner, step: Callable[[Learner], Result]) -> Result:
     return result  # type: ignore[no-any-return]
 
 
+class _Precise(np.ndarray):
+    pass
+
+
+def as_float64(array: np.ndarray) -> np.ndarray:
+    """Keeps an argument of an `either` exercise from being made float32."""
+    return array.astype(np.float64).view(_Precise)
+
+
 def reference_to(value: Any) -> Reference:
+    if isinstance(value, MethodType) and value.__func__ is Session.call_answer:
+        return ANSWER
     if not isinstance(value, Handle):
         raise GraderFault(f"A check passes a {type(value).__name__}, which is neither data nor a helper's result.")
     return value._reference
 
 
 def _as_float32(argument: Any) -> Any:
-    return argument.astype(np.float32) if isinstance(argument, np.ndarray) and argument.dtype.kind == "f" else argument
+    return argument.astype(np.float32) if type(argument) is np.ndarray and argument.dtype.kind == "f" else argument

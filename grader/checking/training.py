@@ -6,8 +6,9 @@ from contextlib import closing
 import numpy as np
 
 from grader.checking.behaviour import Output, read_output
-from grader.checking.classifiers import model_facts
+from grader.checking.models import model_facts
 from grader.checking.failures import Failure
+from grader.checking.inspection import lines_matching
 from grader.checking.probing import probe_array
 from grader.checking.reference import Reference, measure
 from grader.checking.session import Handle, Learner, once, session_of
@@ -24,10 +25,24 @@ def fit(model: Handle, inputs: np.ndarray, labels: np.ndarray, *, epochs: int, b
 
 def predict(model: Handle, inputs: np.ndarray, *, training: bool = False) -> np.ndarray:
     """One row of outputs for each input."""
-    outputs = probe_array("models.predict", model, inputs, training)
+    outputs = probe_array("models.predict", session_of(model), model, inputs, training)
     if outputs.shape[:1] != (len(inputs),) or not outputs.size:
         raise Failure("output-shape", "The model should give one row of numbers for each example.")
     return outputs.reshape(len(inputs), -1)
+
+
+def probabilities(model: Handle, inputs: np.ndarray) -> np.ndarray:
+    """A classifier's probability for each class, whether it gives logits or probabilities, from one unit or several."""
+    outputs = predict(model, inputs).astype(float)
+    output: Output = session_of(model).remembered.get(model) or read_output(model, inputs, thorough=True)
+    is_logits = output.kind == "logits"
+    if outputs.shape[1] == 1:
+        outputs = np.hstack([np.zeros_like(outputs) if is_logits else 1 - outputs, outputs])
+    if not is_logits:
+        return outputs
+    with np.errstate(invalid="ignore"):
+        powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 def assert_accurate(
@@ -43,13 +58,8 @@ def assert_accurate(
     """`assert_learns` with accuracy as the score. The labels never leave this process."""
 
     def accuracy(model: Handle) -> float:
-        outputs = predict(model, inputs)
-        if not np.isfinite(outputs).all():
-            return float("nan")
-        if outputs.shape[1] > 1:
-            return float(np.mean(outputs.argmax(axis=1) == labels))
-        output: Output = session_of(model).remembered.get(model) or read_output(model, inputs, thorough=True)
-        return float(np.mean((outputs[:, 0] > (0 if output.kind == "logits" else 0.5)) == labels))
+        chances = probabilities(model, inputs)
+        return float(np.mean(chances.argmax(axis=1) == labels) if np.isfinite(chances).all() else np.nan)
 
     assert_learns(learner, reference, train, accuracy, slack=slack, tries=tries, name="accuracy")
 
@@ -95,30 +105,27 @@ def _explain(model: Handle, score: float) -> tuple[Failure, bool]:
     """Why the score is low, as far as that shows, and whether another seed could change it."""
     session, facts = session_of(model), model_facts(model)
     fits = session.fits.get(session.try_number, [])
-    epochs = sum(len(fit.history.get("loss", ())) for fit in fits)
     if not np.isfinite(score):
         why = "Training blew up: the model's outputs are NaN."
         return Failure("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate"), True
-    if not epochs and not facts.updates and not any("apply" in line for line in session.program.lines.values()):
-        why = "The model was never trained, so it still has its random starting weights."
-        return Failure("never-trained", why, "Call `model.fit(...)` before you return it."), False
     if any(not fit.whole_labels and fit.label_range and fit.label_range[1] < 0.5 for fit in fits):
         why = "The labels given to `fit` are fractions. They are class numbers, so scaling them destroys them."
         return Failure("labels-scaled", why, "Pass the labels on as they are.", near=r"/|\.fit\("), False
-    given = next((each for each in session.last_arguments if isinstance(each, np.ndarray) and each.ndim > 1), None)
-    largest = [max(map(abs, fit.input_range)) * (1 / 255 if facts.rescales else 1) for fit in fits if fit.input_range]
-    if given is not None and largest:
-        if max(largest) < 0.02:
-            why = "The inputs were scaled down twice, so the model sees values too small to learn from."
-            return Failure("scaled-twice", why, "Remove one of the two divisions by 255.", near="255"), True
-        if not facts.rescales and max(largest) < np.abs(given).max() / 50:
-            why = "The model was trained on scaled inputs, but it is given unscaled ones when it is used."
-            step = "Put the scaling inside the model, with a `Rescaling` layer."
-            return Failure("scaled-outside-model", why, step, near="255"), True
-        if min(largest) > 100 and not facts.normalises:
-            why = "The model is trained on values of up to 255, which makes its steps far too large."
-            step = "Scale the inputs to the range 0 to 1, with a `Rescaling` layer."
-            return Failure("inputs-not-scaled", why, step, near=r"Input\(|Flatten\("), True
+    largest = [max(map(abs, fit.input_range)) for fit in fits if fit.input_range]
+    if largest and max(largest) / (255 if facts.rescales else 1) < 0.02:
+        why = "The inputs were scaled down twice, so the model sees values too small to learn from."
+        return Failure("scaled-twice", why, "Divide by 255 only where the inputs still reach 255.", near="255"), True
+    if (
+        largest
+        and min(largest) > 100
+        and not (facts.rescales or facts.normalises or lines_matching(session.program, "/ *25"))
+    ):
+        why = "The model is trained on values of up to 255, which makes its steps far too large."
+        step = "Scale the inputs to the range 0 to 1, with a `Rescaling` layer."
+        return Failure("inputs-not-scaled", why, step, near=r"Input\(|Flatten\("), True
+    if sum(len(fit.history.get("loss", ())) for fit in fits) == 1:
+        why = "The model trains for a single epoch, which is what `fit` does unless it is told otherwise."
+        return Failure("one-epoch", why, "Pass `epochs=` to `fit`.", near=r"\.fit\("), True
     step = "Look at the training curves. More units, more epochs or another learning rate may help."
     return Failure(
         "low-score", "The model runs, but it does not learn enough.", step, near=r"\.fit\(|\.compile\("

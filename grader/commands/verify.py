@@ -53,7 +53,7 @@ def _show(screen: Console, name: str, found: Verification, seeds: int) -> None:
 
 def _margin_table(margins: dict[str, Margin]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, caption="Margins are in points above the threshold.", caption_justify="left")
-    table.add_column("Hidden check", overflow="fold")
+    table.add_column("Hidden check", no_wrap=True)
     for heading in ("Threshold", "Worst right", "Most tries", "Best mistake"):
         table.add_column(heading, justify="right")
     for name, margin in sorted(margins.items()):

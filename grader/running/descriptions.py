@@ -21,11 +21,14 @@ class Grid(msgspec.Struct):
 
 
 class Line(msgspec.Struct):
+    """A curve, or a small set of markers. `label` is what a legend calls it."""
+
     label: str
     points: list[Point]
 
 
 class Axes(msgspec.Struct):
+    number: int
     titles: list[Text]
     x_label: Text
     y_label: Text
@@ -36,7 +39,6 @@ class Axes(msgspec.Struct):
     texts: list[Text]
     grids: list[Grid]
     lines: list[Line]
-    legend: list[str]
 
 
 class Figure(msgspec.Struct):
@@ -45,7 +47,15 @@ class Figure(msgspec.Struct):
     texts: list[Text]
     x_label: str
     y_label: str
-    legend: list[str]
+
+
+class Regions(msgspec.Struct):
+    """The background colour (red, green, blue, opacity) at each place asked about, and the markers on top of it."""
+
+    colours: list[tuple[int, int, int, int]]
+    has_background: bool
+    markers: list[tuple[Point, str]]  # each with a name for its colour
+    markers_covered: bool
 
 
 class Fit(msgspec.Struct):

@@ -5,11 +5,12 @@ from typing import Annotated, Literal
 import msgspec
 
 from grader.running.descriptions import Figure, Fit
-from grader.running.values import Packed
+from grader.running.values import Packed, Reference
 
 Form = Literal["arrays", "tensors", "tensors64"]
 Scope = Literal["answer", "helper", "probe"]
 MAX_MESSAGE_CHARACTERS = 4000
+ANSWER = Reference(-1, "function")  # stands for the learner's function itself
 
 
 class Prepare(msgspec.Struct, tag=True):

@@ -15,7 +15,16 @@ from grader.reading.statements import Statement
 from grader.running.supervisor import Ended
 
 # Causes that say what was seen, not why.
-UNEXPLAINED = {"check-failed", "exception", "low-score", "wrong-counts", "wrong-shape", "wrong-values"}
+UNEXPLAINED = {
+    "check-failed",
+    "exception",
+    "low-score",
+    "wrong-columns",
+    "wrong-counts",
+    "wrong-regions",
+    "wrong-shape",
+    "wrong-values",
+}
 _OUT_OF_MEMORY = ("MemoryError", "ResourceExhaustedError")
 _MAX_ASSERTION_CHARACTERS = 300
 
@@ -28,7 +37,7 @@ def explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]
         problem = Ended("memory")
     if isinstance(problem, Ended):
         outcome, finding = explain_ending(problem, session.setup.limits)
-        finding.line = line_near(program, r"\bwhile\b|epochs|sleep\(|exit\(|abort\(|^def ")
+        finding.line = line_near(program, r"\bwhile\b|epochs|sleep\(|exit\(|abort\(")
         return outcome, finding
     if isinstance(problem, Raised):
         return _explain_raised(problem, program)

@@ -45,11 +45,13 @@ def recognise(symptoms: Symptoms, mistakes: list[KnownMistake]) -> KnownMistake 
     check, first = next(((check, symptom) for check, symptom in symptoms.items() if symptom), ("", None))
     if first is None or first.values is None:
         return None
+    # Whole numbers and NaNs can agree by chance, so they need the other checks to bear them out.
+    is_telling = any(np.isfinite(value) and value % 1 for value in first.values)
     candidates = [
         mistake
         for mistake in mistakes
         if _same(first, mistake.symptoms.get(check))
-        and not any(_contradict(symptom, mistake.symptoms.get(name)) for name, symptom in symptoms.items())
+        and (is_telling or not any(_contradict(each, mistake.symptoms.get(name)) for name, each in symptoms.items()))
     ]
 
     def agreement(mistake: KnownMistake) -> int:
@@ -70,7 +72,9 @@ def _same(first: Symptom | None, second: Symptom | None) -> bool:
     if first is None or second is None:
         return first is second
     ours, theirs = first.values or [], second.values or []
-    return first.kind == second.kind and len(ours) == len(theirs) and np.allclose(ours, theirs, 2e-4, 1e-5, True)
+    scale = min(max((abs(value) for value in theirs if np.isfinite(value)), default=0), 1)
+    same_form = first.kind == second.kind and len(ours) == len(theirs)
+    return same_form and np.allclose(ours, theirs, rtol=2e-4, atol=1e-5 * scale, equal_nan=True)
 
 
 def _contradict(first: Symptom | None, second: Symptom | None) -> bool:

@@ -8,15 +8,17 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.collections import QuadMesh
-from matplotlib.colors import to_rgb
+from matplotlib.collections import PathCollection, QuadMesh
+from matplotlib.colors import to_hex, to_rgb, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Annotation, Text
 
 from grader.running import descriptions
 
 _MAX_FIGURES = 8
 _MAX_GRID_CELLS = 10_000
+_MAX_LINE_POINTS = 2000
 _PICTURE_PIXELS = 560
 _created: list[Figure] = []
 _described: list[Figure] = []
@@ -68,7 +70,6 @@ def _describe(figure: Figure) -> descriptions.Figure:
         texts=[_text(text) for text in _shown(figure.texts)],
         x_label=figure.get_supxlabel(),
         y_label=figure.get_supylabel(),
-        legend=_entries(figure.legends),
     )
 
 
@@ -77,6 +78,7 @@ def _describe_axes(axes: Any) -> descriptions.Axes:
     meshes = [mesh for mesh in axes.collections if isinstance(mesh, QuadMesh) or hasattr(mesh, "get_coordinates")]
     grids = [*map(_image_grid, axes.images), *map(_mesh_grid, meshes)]
     return descriptions.Axes(
+        number=axes.figure.axes.index(axes),
         titles=[_text(title) for title in _shown(titles)],
         x_label=_label(axes, axes.xaxis),
         y_label=_label(axes, axes.yaxis),
@@ -86,12 +88,7 @@ def _describe_axes(axes: Any) -> descriptions.Axes:
         y_ticks=_ticks(axes, axes.yaxis),
         texts=[_text(text, _position(text, axes)) for text in _shown(axes.texts)],
         grids=[grid for grid in grids if grid],
-        lines=[
-            descriptions.Line(str(line.get_label()), [_point(point) for point in line.get_xydata()[:_MAX_GRID_CELLS]])
-            for line in axes.lines
-            if line.get_visible()
-        ],
-        legend=_entries([axes.get_legend()]),
+        lines=_lines(axes),
     )
 
 
@@ -100,7 +97,9 @@ def _shown(texts: Iterable[Any]) -> list[Any]:
 
 
 def _text(text: Any, position: descriptions.Point = (0, 0)) -> descriptions.Text:
-    red, green, blue = map(float, to_rgb(text.get_color()))
+    colour, box = to_rgb(text.get_color()), text.get_bbox_patch()
+    # Black, white or grey text takes its meaning from the box behind it.
+    red, green, blue = map(float, to_rgb(box.get_facecolor()) if box and np.ptp(colour) < 0.1 else colour)
     return descriptions.Text(text.get_text(), (red, green, blue), position)
 
 
@@ -121,6 +120,10 @@ def _point(pair: Any) -> descriptions.Point:
     return float(pair[0]), float(pair[1])
 
 
+def _plain(values: Any) -> Any:
+    return np.ma.filled(np.ma.asarray(values, dtype=float), np.nan).tolist()
+
+
 def _ticks(axes: Any, axis: Any) -> list[tuple[float, str]]:
     if not (axes.axison and axis.get_visible()):
         return []
@@ -133,8 +136,32 @@ def _ticks(axes: Any, axis: Any) -> list[tuple[float, str]]:
     return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)]
 
 
-def _entries(legends: Iterable[Any]) -> list[str]:
-    return [text.get_text() for legend in legends if legend and legend.get_visible() for text in legend.get_texts()]
+def _lines(axes: Any) -> list[descriptions.Line]:
+    legends = [*axes.figure.legends, *(each.get_legend() for each in axes.figure.axes if each is not axes)]
+    # The axes' own legend comes last, so that it wins where two use one colour.
+    labels = {
+        _look(handle): text.get_text()
+        for legend in (*legends, axes.get_legend())
+        if legend and legend.get_visible()
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
+    }
+    by_colour = {colour: label for (colour, _), label in labels.items()}
+    drawn = [(line, line.get_xydata()) for line in axes.lines]
+    drawn += [(each, each.get_offsets()) for each in axes.collections if isinstance(each, PathCollection)]
+    return [
+        descriptions.Line(
+            labels.get(look := _look(artist)) or by_colour.get(look[0], ""), [*map(tuple, _plain(points))]
+        )
+        for artist, points in drawn
+        if artist.get_visible() and len(points) <= _MAX_LINE_POINTS
+    ]
+
+
+def _look(artist: Any) -> tuple[str, str]:
+    if isinstance(artist, Line2D):
+        return to_hex(artist.get_color()), f"{artist.get_linestyle()} {artist.get_marker()}"
+    colours = to_rgba_array(artist.get_facecolor()) if hasattr(artist, "get_facecolor") else []
+    return to_hex(colours[0]) if len(colours) else "", ""
 
 
 def _image_grid(image: Any) -> descriptions.Grid | None:

@@ -52,13 +52,14 @@ def _load_tensorflow() -> None:
     tf.get_logger().setLevel("ERROR")
     seeding.hook_tensorflow()
     training.hook_fit()
+    training.hook_predict()
 
 
 @cache
 def _load_matplotlib() -> None:
     import matplotlib.pyplot as plt
 
-    from grader.running.child import figures
+    from grader.running.child import figures, regions  # noqa: F401
 
     plt.rcdefaults()
     # Drawing once fills the font and colour caches for every child.

@@ -20,7 +20,7 @@ import numpy as np
 from grader.running.channel import Channel, Closed
 from grader.running.child import libraries, seeding
 from grader.running.child.tracebacks import FILE_NAME, describe_error
-from grader.running.messages import Call, Form, Load, Prepare, Reply, Request
+from grader.running.messages import ANSWER, Call, Form, Load, Prepare, Reply, Request
 from grader.running.values import Reference, pack, unpack
 
 _REQUEST_DECODER = msgspec.msgpack.Decoder(Request)
@@ -61,7 +61,7 @@ class _Session:
     def __init__(self) -> None:
         self._objects: list[Any] = []
         self._module = types.ModuleType("submission")
-        self._helper_source = ""
+        self._name = self._helper_source = ""
         self._helpers: dict[str, Any] = {}
         self._load_errors: list[BaseException] = []
 
@@ -72,7 +72,7 @@ class _Session:
         path.write_text(request.text, encoding="utf-8")
         self._module = sys.modules["submission"] = types.ModuleType("submission")
         self._module.__file__ = str(path)
-        self._helper_source, self._load_errors = request.helpers, []
+        self._name, self._helper_source, self._load_errors = request.name, request.helpers, []
         seeding.reseed(request.seed, request.offset, libraries.tensorflow_is_ready())
         flags = 0
         for line, text in request.statements:
@@ -110,7 +110,7 @@ class _Session:
 
     def _function(self, request: Call) -> Any:
         if request.scope == "answer":
-            return vars(self._module)[request.name]
+            return self._resolve(ANSWER)
         if request.scope == "helper":
             if not self._helpers:
                 self._helpers["__name__"] = "helpers"
@@ -123,12 +123,15 @@ class _Session:
         return getattr(_child_module(module), name)
 
     def _unpack(self, packed: Any, form: Form) -> Any:
-        value = unpack(packed, lambda reference: self._objects[reference.number])
+        value = unpack(packed, self._resolve)
         if form == "arrays" or not isinstance(value, np.ndarray):
             return value
         import tensorflow as tf
 
         return tf.constant(value.astype(np.int32) if form == "tensors" and value.dtype == np.int64 else value)
+
+    def _resolve(self, reference: Reference) -> Any:
+        return vars(self._module)[self._name] if reference == ANSWER else self._objects[reference.number]
 
     def _refer(self, value: Any) -> Reference:
         self._objects.append(value)

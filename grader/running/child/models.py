@@ -15,10 +15,12 @@ def facts(model: Any) -> dict[str, Any]:
     if not isinstance(model, keras.Model):
         return {"is_model": False}
     optimizer = getattr(model, "optimizer", None)
+    biases = [weight for weight in model.weights if weight.name == "bias"]
     return {
         "is_model": True,
         "has_loss": bool(model.compiled and (model.loss or type(model).compute_loss is not keras.Model.compute_loss)),
         "updates": int(optimizer.iterations) if optimizer else 0,
+        "as_initialised": not model.built or (bool(biases) and not any(np.any(bias.numpy()) for bias in biases)),
         "parameters": sum(int(np.prod(weight.shape)) for weight in model.weights),
         "rescales": any(isinstance(each, keras.layers.Rescaling) and np.max(each.scale) < 0.1 for each in model.layers),
         "normalises": any(hint in type(each).__name__ for each in model.layers for hint in ("Normalization", "Lambda")),
@@ -27,7 +29,9 @@ def facts(model: Any) -> dict[str, Any]:
 
 def predict(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarray:
     batches = (inputs[start : start + _BATCH_SIZE] for start in range(0, len(inputs), _BATCH_SIZE))
-    return np.concatenate([_outputs(model, batch, training) for batch in batches])
+    # A run in training mode moves the statistics of batch normalisation.
+    with _restored(model.non_trainable_weights if training else []):
+        return np.concatenate([_outputs(model, batch, training) for batch in batches])
 
 
 def fit(model: Any, inputs: np.ndarray, labels: np.ndarray, epochs: int, batch_size: int) -> None:
@@ -39,7 +43,7 @@ def outputs_with_other_weights(model: Any, inputs: np.ndarray, scales: list[floa
     _outputs(model, inputs)
     rng = np.random.RandomState(0)
     outputs = []
-    with _weights_restored(model) as weights:
+    with _restored(model.trainable_weights) as weights:
         for scale in scales:
             for weight in weights:
                 fan_in = np.prod(weight.shape[:-1])
@@ -80,8 +84,7 @@ def _outputs(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarr
 
 
 @contextmanager
-def _weights_restored(model: Any) -> Iterator[list[Any]]:
-    weights = model.trainable_weights
+def _restored(weights: list[Any]) -> Iterator[list[Any]]:
     saved = [weight.numpy() for weight in weights]
     try:
         yield weights

@@ -1,4 +1,4 @@
-"""Watches every `Model.fit`, and runs the plain ones without per-batch overhead."""
+"""Watches every `Model.fit`, and spares plain calls of `fit` and `predict` their per-batch overhead."""
 
 import inspect
 import traceback
@@ -15,6 +15,7 @@ from grader.running.child.tracebacks import learner_line
 from grader.running.descriptions import Fit, Point
 
 _MAX_FITS = 1000
+_PREDICT_VALUES = 100_000
 _fits: list[Fit] = []
 
 
@@ -37,6 +38,20 @@ def hook_fit() -> None:
         return history
 
     keras.Model.fit = fit
+
+
+def hook_predict() -> None:
+    """Batches of 32 make a plot's grid of points take seconds. Their size does not change the outputs."""
+    keras_predict = keras.Model.predict
+
+    @wraps(keras_predict)
+    def predict(model: Any, x: Any, *arguments: Any, **keywords: Any) -> Any:
+        if arguments or keywords.keys() - {"verbose"} or not (isinstance(x, np.ndarray) and x.ndim > 1 and x.size):
+            return keras_predict(model, x, *arguments, **keywords)
+        rows = max(_PREDICT_VALUES * len(x) // x.size, 32)
+        return model.predict_on_batch(x) if len(x) <= rows else keras_predict(model, x, batch_size=rows, **keywords)
+
+    keras.Model.predict = predict
 
 
 def take_fits() -> list[Fit]:

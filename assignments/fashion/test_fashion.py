@@ -1,0 +1,136 @@
+import numpy as np
+
+from assignments.common import datasets
+from grader.checking import (
+    Failure,
+    Raised,
+    as_parts,
+    assert_accurate,
+    assert_classifier,
+    assert_matches,
+    model_facts,
+    once,
+    predict,
+    probabilities,
+)
+
+TRAINING_IMAGES = 10_000
+TRIES = 3
+
+
+def trained_classifier(learner):
+    images, labels = (part[:TRAINING_IMAGES] for part in datasets.fashion())
+    model = learner.train_classifier(images, labels)
+    assert_classifier(model, images, classes=10, trained=True)
+    assert_dropout(model, images[:32])
+    assert_takes_raw_images(model, images[:300], labels[:300])
+    return model
+
+
+def assert_dropout(model, images):
+    def varies(training):
+        return not np.allclose(
+            *(predict(model, images, training=training) for _ in range(2)), atol=1e-6, equal_nan=True
+        )
+
+    if varies(training=False):
+        why = "The model gives different answers for the same image: its dropout acts during prediction too."
+        raise Failure(
+            "dropout-always-on", why, "Do not fix `training=True`. Keras switches it for you.", near="training"
+        )
+    if not varies(training=True):
+        why = "The model behaves the same in training as in prediction, so it has no dropout that acts."
+        step = "Add a `Dropout` layer with a rate above 0, and do not fix `training=False`."
+        raise Failure("no-dropout", why, step, near=r"Dropout|Dense\(")
+
+
+def assert_takes_raw_images(model, images, labels):
+    """Accuracy cannot show this: a ReLU network ranks the classes much the same at any scale."""
+
+    def loss(inputs):
+        return -np.mean(np.log(probabilities(model, inputs)[np.arange(len(labels)), labels] + 1e-7))
+
+    if loss(datasets.scaled(images)) < min(loss(images) - 0.2, 1.5):
+        why = "The model was trained on scaled images, but it is given raw ones when it is used."
+        step = "Put the scaling inside the model, as a `Rescaling(1 / 255)` layer, and train on the raw images."
+        raise Failure("scaled-outside-model", why, step, near="255")
+
+
+def assert_first_weights(learner, helpers, rng, designs):
+    failures = []
+    for leading, functional in designs:
+        weights, biases = rng.normal(size=(rng.integers(6, 9), 4)), rng.normal(size=4)
+        model = helpers.model_after(leading, functional, weights, biases)
+        try:
+            parts = as_parts(learner.first_layer_weights(model), "weights", "biases")
+            assert_matches(parts[0], weights, what="the first result")
+            assert_matches(parts[1], biases, what="the second result")
+        except (AssertionError, Raised) as failure:
+            failures.append((leading, failure))
+    if len(failures) == len(designs):
+        raise failures[0][1]
+    if failures:
+        raise Failure(
+            "assumes-position",
+            "Your function finds the layer by its position, its name or its having weights. That holds only for some models.",
+            "Go through `model.layers`, and take the first for which `isinstance(layer, keras.layers.Dense)` holds.",
+            seen=f"It fails for a model that starts with {', '.join([*failures[0][0], 'Dense'])}.",
+            near=r"layers|weights",
+        )
+
+
+def confusions(rng, classes):
+    """The commonest error is not that of the commonest pair in both directions, nor the largest share of a row."""
+    counts = rng.integers(1, 8, size=(classes, classes))
+    a, b, c, d = rng.permutation(classes)[:4]
+    counts[np.diag_indices(classes)] = 60
+    counts[[a, a, b, b, b, c, d], [a, b, a, b, c, d, c]] = 200, 25, 1, 5, 17, 21, 19
+    return np.divmod(rng.permutation(np.repeat(np.arange(counts.size), counts.ravel())), classes)
+
+
+def assert_saves_and_reloads(learner, helpers, rng):
+    model = helpers.model_after(["Dropout"], False, rng.normal(size=(5, 4)), rng.normal(size=4))
+    folder, inspect_folder = helpers.watched_folder()
+    loaded = learner.save_and_reload(model, folder)
+    files, was_read = inspect_folder()
+    if not files:
+        why = "There is no `.keras` file in the folder afterwards."
+        step = "Join the folder and a name ending in `.keras` with `Path(folder) / name`. Adding strings drops the separator."
+        raise Failure("no-file-in-folder", why, step, near=r"\.keras|\.h5|save")
+    model_facts(loaded)
+    is_original, same_weights = helpers.compare(model, loaded)
+    if is_original or not was_read:
+        why = "The model that you return was not loaded from the file."
+        raise Failure("not-reloaded", why, "Return the result of `keras.models.load_model`.")
+    if not same_weights:
+        why = "The model that you return has other weights than the one that was saved."
+        raise Failure("weights-differ", why, "Save the model that you were given, and return the loaded one unchanged.")
+
+
+def test_train_classifier_is_sound(learner):
+    """The model takes raw images, its output suits its loss, and its dropout acts in training."""
+    once(learner, trained_classifier)
+
+
+def test_train_classifier_learns(learner, reference):
+    """It comes close to full marks on practice images that it was not trained on."""
+    images, labels = (part[TRAINING_IMAGES:12_000] for part in datasets.fashion())
+    assert_accurate(learner, reference, trained_classifier, images, labels, slack=0.03, tries=TRIES)
+
+
+def test_first_layer_weights(learner, helpers, rng):
+    """It finds the first dense layer, whatever stands before it."""
+    designs = [([], False), (["Flatten"], False), (["Rescaling", "Flatten"], True)]
+    assert_first_weights(learner, helpers, rng, [*designs, (["Conv2D", "Flatten", "BatchNormalization"], False)])
+
+
+def test_most_confused_pair(learner, reference, rng):
+    """It finds the commonest error."""
+    for classes in (5, 4, 11):
+        labels = confusions(rng, classes)
+        assert_matches(learner.most_confused_pair(*labels), reference.most_confused_pair(*labels))
+
+
+def test_save_and_reload(learner, helpers, rng):
+    """The folder holds the file, and the result was loaded from it."""
+    assert_saves_and_reloads(learner, helpers, rng)

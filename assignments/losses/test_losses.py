@@ -1,0 +1,180 @@
+import numpy as np
+
+from grader.checking import (
+    Failure,
+    Raised,
+    as_array,
+    as_float64,
+    as_parts,
+    assert_classifier,
+    assert_matches,
+    assert_regressor,
+)
+
+# Leaves room for the epsilon that an answer may clip with or add.
+EPSILON_ROOM = {"rtol": 1e-3, "atol": 1e-4}
+LABEL_FORMS = {
+    "binary": "integers",
+    "multiclass": "integers",
+    "multiclass_one_hot": "one-hot",
+    "multilabel": "multi-hot",
+}
+
+
+def class_probabilities(rng, examples, classes):
+    weights = rng.uniform(0.2, 3, size=(examples, classes))
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def assert_finite_at_the_ends(learner, reference, labels, chances):
+    try:
+        assert_ends(learner, reference, labels, chances, np.asarray)
+    except AssertionError as failure:
+        # In float32, 1 - 1e-15 is exactly 1. Any small epsilon is right, so such an answer is tried in float64.
+        try:
+            assert_ends(learner, reference, labels, chances, as_float64)
+        except (AssertionError, Raised):
+            raise failure from None
+
+
+def assert_ends(learner, reference, labels, chances, form):
+    sure_and_right = np.append(labels, [0, 1]), np.append(chances, [0, 1])
+    loss = learner.binary_cross_entropy(sure_and_right[0], form(sure_and_right[1]))
+    assert_matches(loss, reference.binary_cross_entropy(*sure_and_right), **EPSILON_ROOM)
+    for label in (0, 1):
+        loss = as_array(learner.binary_cross_entropy(np.array([label, label]), form(np.full(2, 1.0 - label))))
+        if not np.all((loss > 6) & (loss < 800)):
+            raise Failure(
+                "sure-and-wrong",
+                "A probability of exactly 0 for the true class should cost a large but finite loss.",
+                "Keep the probabilities a small epsilon, such as 1e-7, away from both 0 and 1.",
+                seen=f"For the label {label} and the probability {1 - label}, your loss is {loss}.",
+                near="clip|log",
+            )
+
+
+def assert_right_at_extremes(learner, reference, labels, logits):
+    loss, expected = (each.binary_cross_entropy_from_logits(labels, logits) for each in (learner, reference))
+    if np.all(as_array(loss) < expected / 4):
+        raise Failure(
+            "through-probabilities",
+            "The logits go through a sigmoid first. A huge one becomes exactly 0 or 1, and clipping then caps its loss.",
+            "Compute the loss from the logit itself: log(1 + e^z) - y * z, with `np.logaddexp` or softplus.",
+            seen=f"With logits near ±1000 your loss is {np.mean(loss):.4g}.",
+            expected=f"It should be {expected:.4g}.",
+            near="clip|exp|sigmoid",
+        )
+    assert_matches(loss, expected)
+
+
+def assert_suits_task(learner, helpers, rng, task, classes):
+    units, activation, loss = as_parts(learner.choose_output(task, classes), "units", "activation", "loss")
+    wanted, inputs = 1 if task in ("regression", "binary") else classes, rng.normal(size=(16, 4))
+    try:
+        if not np.array_equal(as_array(units, "the number of units"), wanted):
+            why = "The number of units does not fit the task."
+            step = "Regression and binary have one unit. The other tasks have one for each class."
+            raise Failure("wrong-output-size", why, step, seen=f"You chose {units} units, for {classes} classes.")
+        model = helpers.model_with_output(units, activation, loss)
+        if task == "regression":
+            assert_regressor(model, inputs)
+        else:
+            assert_classifier(model, inputs, classes, labels=LABEL_FORMS[task])
+    except Failure as failure:
+        failure.seen, failure.near = f'The task is "{task}". {failure.seen}'.strip(), f"""["']{task}["']"""
+        raise
+
+
+def test_leaky_relu_values(learner, reference):
+    """Negative elements are scaled, and the others kept."""
+    x = np.array([-20.0, -1.5, 0.0, 0.25, 8.0])
+    assert_matches(learner.leaky_relu(x, 0.3), reference.leaky_relu(x, 0.3))
+
+
+def test_leaky_relu_any_slope(learner, reference, rng):
+    """It works for any shape and any slope, even 0."""
+    for slope in (0.05, 0.0):
+        x = rng.normal(size=(3, 4))
+        assert_matches(learner.leaky_relu(x, slope), reference.leaky_relu(x, slope))
+
+
+def test_softmax_batch(learner, reference, rng):
+    """Each row of a batch sums to one."""
+    for logits in (rng.normal(size=(5, 3)), rng.normal(size=(4, 4))):
+        assert_matches(learner.softmax(logits), reference.softmax(logits))
+
+
+def test_softmax_vector(learner, reference, rng):
+    """It works for a single vector."""
+    logits = rng.normal(size=4)
+    assert_matches(learner.softmax(logits), reference.softmax(logits))
+
+
+def test_softmax_extremes(learner, reference):
+    """It is right for very large and very small rows in one batch."""
+    logits = np.array([[1000.0, 1001.0, 999.0], [-1000.0, -1002.0, -1001.0], [0.0, 1.0, 2.0], [1000.0, 0.0, -1000.0]])
+    assert_matches(learner.softmax(logits), reference.softmax(logits), rtol=1e-3)
+
+
+def test_binary_cross_entropy_values(learner, reference):
+    """It gives the mean loss of a few examples."""
+    labels, chances = np.array([1, 0, 1, 1, 0]), np.array([0.9, 0.2, 0.35, 0.6, 0.7])
+    assert_matches(
+        learner.binary_cross_entropy(labels, chances), reference.binary_cross_entropy(labels, chances), **EPSILON_ROOM
+    )
+
+
+def test_binary_cross_entropy_ends(learner, reference):
+    """It is finite for probabilities of exactly 0 and 1."""
+    assert_finite_at_the_ends(learner, reference, np.array([1, 0]), np.array([0.8, 0.3]))
+
+
+def test_binary_cross_entropy_from_logits_small(learner, reference):
+    """It gives the mean loss for small positive logits."""
+    examples = np.array([1, 0, 1, 1, 0]), np.array([0.9, 0.2, 0.35, 0.6, 0.7])
+    expected = reference.binary_cross_entropy_from_logits(*examples)
+    assert_matches(learner.binary_cross_entropy_from_logits(*examples), expected, **EPSILON_ROOM)
+
+
+def test_binary_cross_entropy_from_logits_signs(learner, reference):
+    """It gives the mean loss for logits of both signs."""
+    examples = np.array([1, 0, 1, 0, 0, 1]), np.array([2.5, -1.0, -3.0, 1.5, -0.5, 0.3])
+    expected = reference.binary_cross_entropy_from_logits(*examples)
+    assert_matches(learner.binary_cross_entropy_from_logits(*examples), expected, **EPSILON_ROOM)
+
+
+def test_binary_cross_entropy_from_logits_extremes(learner, reference):
+    """It is right for logits of 1000 and -1000."""
+    assert_right_at_extremes(learner, reference, np.array([1, 0, 1, 0]), np.array([1000.0, 1000.0, -900.0, -1000.0]))
+
+
+def test_sparse_categorical_cross_entropy_values(learner, reference, rng):
+    """It gives the mean loss of a few examples."""
+    examples = np.array([2, 0, 1, 2, 2]), class_probabilities(rng, 5, 3)
+    expected = reference.sparse_categorical_cross_entropy(*examples)
+    assert_matches(learner.sparse_categorical_cross_entropy(*examples), expected, **EPSILON_ROOM)
+
+
+def test_sparse_categorical_cross_entropy_absent_class(learner, reference, rng):
+    """It works when some classes do not occur."""
+    examples = np.array([1, 3, 1]), class_probabilities(rng, 3, 6)
+    expected = reference.sparse_categorical_cross_entropy(*examples)
+    assert_matches(learner.sparse_categorical_cross_entropy(*examples), expected, **EPSILON_ROOM)
+
+
+def test_softmax_cross_entropy_values(learner, reference, rng):
+    """It gives the mean loss of a few examples."""
+    examples = np.eye(3)[[2, 0, 1, 2, 2]], rng.normal(scale=1.5, size=(5, 3))
+    assert_matches(learner.softmax_cross_entropy(*examples), reference.softmax_cross_entropy(*examples), **EPSILON_ROOM)
+
+
+def test_choose_output_one_unit(learner, helpers, rng):
+    """It suits regression and binary classification."""
+    for task, classes in (("regression", 1), ("binary", 2), ("regression", 3)):
+        assert_suits_task(learner, helpers, rng, task, classes)
+
+
+def test_choose_output_several_units(learner, helpers, rng):
+    """It suits several classes, and several labels."""
+    for task, classes in (("multiclass", 3), ("multiclass_one_hot", 4), ("multilabel", 5)):
+        assert_suits_task(learner, helpers, rng, task, classes)

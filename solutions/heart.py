@@ -1,0 +1,51 @@
+import keras
+import numpy as np
+import pandas as pd
+
+
+def encode_features(table):
+    """Turn the DataFrame of 303 patients into (X, y), where y is the column "target".
+
+    X has 29 numeric columns, in any order: sex, cp, fbs, restecg, exang, ca and thal one-hot encoded,
+    with a column for every value that occurs, and the other six features as they are.
+    Leave no True and False beside the numbers, and leave the table itself as it was.
+    """
+    categorical = ["sex", "cp", "fbs", "restecg", "exang", "ca", "thal"]
+    return pd.get_dummies(table.drop(columns="target"), columns=categorical, dtype=float), table["target"]
+
+
+def standardize(train, test):
+    """Scale each column of two 2-D arrays by the training mean and standard deviation. Return (train, test).
+
+    A column that is constant in the training rows must stay finite.
+    """
+    mean, deviation = train.mean(axis=0), train.std(axis=0)
+    deviation = np.where(deviation == 0, 1, deviation)
+    return (train - mean) / deviation, (test - mean) / deviation
+
+
+def build_heart_model():
+    """Return an untrained model with 29 inputs, 16 ReLU units and one output: 497 parameters.
+
+    Compile it for binary classification.
+    """
+    model = keras.Sequential(
+        [
+            keras.Input(shape=(29,)),
+            keras.layers.Dense(16, activation="relu"),
+            keras.layers.Dense(1, activation="sigmoid"),
+        ]
+    )
+    model.compile(optimizer="adam", loss="binary_crossentropy", metrics=["accuracy"])
+    return model
+
+
+def train_heart_model(X, y):
+    """Train a binary classifier on standardised rows of shape (242, 29) and their 0/1 labels, and return it.
+
+    It is scored on the other 61 patients, by how well it ranks them (the area under the ROC curve).
+    About 50 epochs of Adam are plenty for the model of build_heart_model.
+    """
+    model = build_heart_model()
+    model.fit(X, y, epochs=50, verbose=0)
+    return model

@@ -1,0 +1,139 @@
+import numpy as np
+from sklearn import metrics
+
+
+@mistake(
+    "argmax-of-one-column",
+    "With one column, every example gets class 0. `argmax` over a single column does that, and so does cutting to an integer.",
+    "With one column, compare the probability with 0.5.",
+    near="argmax|int",
+)
+def to_labels(y_prob):
+    return y_prob.argmax(axis=1)
+
+
+@mistake("extra-axis")
+def to_labels(y_prob):
+    return y_prob.round() if y_prob.shape[1] == 1 else y_prob.argmax(axis=1)
+
+
+@mistake("wrong-axis")
+def to_labels(y_prob):
+    return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.argmax(axis=0)
+
+
+@mistake("max-for-argmax", "You return each row's largest probability, not the class that has it.", "Use `argmax`.", near="max")
+def to_labels(y_prob):
+    return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.max(axis=1)
+
+
+@mistake("squeezed-to-nothing", "With one example, `squeeze` removes the batch axis too.", "Use `[:, 0]` or `reshape(-1)`.", near="squeeze")
+def to_labels(y_prob):
+    return y_prob.squeeze() > 0.5 if y_prob.shape[1] == 1 else y_prob.argmax(axis=1)
+
+
+@mistake("percentage")
+def accuracy(y_true, y_pred):
+    return 100 * np.mean(y_true == y_pred)
+
+
+@mistake("sum-for-mean")
+def accuracy(y_true, y_pred):
+    return np.sum(y_true == y_pred)
+
+
+@mistake("complement")
+def accuracy(y_true, y_pred):
+    return np.mean(y_true != y_pred)
+
+
+@mistake("true-positives-only", "Only the right answers for class 1 are counted.", "Count every example where the two agree.")
+def accuracy(y_true, y_pred):
+    return np.sum((y_true == 1) & (y_pred == 1)) / len(y_true)
+
+
+@mistake("two-classes-only", "Your count covers only the classes 0 and 1.", "Compare the two arrays with `==`.")
+def accuracy(y_true, y_pred):
+    return np.mean((y_true == 1) & (y_pred == 1) | (y_true == 0) & (y_pred == 0))
+
+
+@mistake("distance-for-equality", "You measure how far apart the class numbers are, but they are only names.", "Compare them with `==`.")
+def accuracy(y_true, y_pred):
+    return 1 - np.mean(np.abs(y_true - y_pred))
+
+
+@mistake("ready-made")
+def accuracy(y_true, y_pred):
+    return metrics.accuracy_score(y_true, y_pred)
+
+
+@mistake("class-for-share", "You return the commonest class itself.", "Return the share of the labels that it makes up.")
+def majority_baseline(y_true):
+    return np.bincount(y_true).argmax()
+
+
+@mistake("two-classes-only", "The mean of the labels is a share only when the classes are 0 and 1.", "Count each class, with `np.bincount`.")
+def majority_baseline(y_true):
+    return max(y_true.mean(), 1 - y_true.mean())
+
+
+@mistake("chance-for-majority", "That is the accuracy of guessing at random.", "Find how often the commonest class occurs.")
+def majority_baseline(y_true):
+    return 1 / len(np.unique(y_true))
+
+
+@mistake("share-of-class-one", "That is the share of class 1, which need not be the commonest.", "Count each class, and take the largest count.")
+def majority_baseline(y_true):
+    return y_true.mean()
+
+
+@mistake("rarest-for-commonest", "That is the share of the rarest class.", "Take the largest count.")
+def majority_baseline(y_true):
+    return np.unique(y_true, return_counts=True)[1].min() / len(y_true)
+
+
+@mistake("share-of-class-zero", "That is the share of class 0, which need not be the commonest.", "Count each class, and take the largest count.")
+def majority_baseline(y_true):
+    return np.mean(y_true == 0)
+
+
+def scores(y_true, y_pred, f1=lambda p, r: 2 * p * r / (p + r + 1e-12)):
+    hits = np.sum(y_true * y_pred)
+    precision, recall = hits / max(y_pred.sum(), 1), hits / max(y_true.sum(), 1)
+    return precision, recall, f1(precision, recall)
+
+
+@mistake(
+    "precision-recall-swapped",
+    "Precision and recall have changed places.",
+    "Precision divides by the predicted 1s (true and false positives), and recall by the true 1s.",
+)
+def precision_recall_f1(y_true, y_pred):
+    return scores(y_pred, y_true)
+
+
+@mistake("nan")
+def precision_recall_f1(y_true, y_pred):
+    hits = np.sum(y_true * y_pred)
+    precision, recall = hits / y_pred.sum(), hits / y_true.sum()
+    return precision, recall, 2 * precision * recall / (precision + recall)
+
+
+@mistake("plain-mean-for-f1", "Your F1 is the ordinary mean of the two, but it should be the harmonic one.", "Use 2 * p * r / (p + r).")
+def precision_recall_f1(y_true, y_pred):
+    return scores(y_true, y_pred, lambda p, r: (p + r) / 2)
+
+
+@mistake("f1-halved", "Your F1 is half of what it should be.", "The formula starts with a factor of 2.")
+def precision_recall_f1(y_true, y_pred):
+    return scores(y_true, y_pred, lambda p, r: p * r / (p + r + 1e-12))
+
+
+@mistake("scores-of-class-zero", "These are the scores of class 0.", "A positive is an example with the label 1.")
+def precision_recall_f1(y_true, y_pred):
+    return scores(1 - y_true, 1 - y_pred)
+
+
+@mistake("ready-made")
+def precision_recall_f1(y_true, y_pred):
+    return metrics.precision_recall_fscore_support(y_true, y_pred, average="binary", zero_division=0)[:3]

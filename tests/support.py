@@ -1,0 +1,87 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from textwrap import dedent
+
+import msgspec
+
+from grader.batch.jobs import Job
+from grader.checking.recorded import read_recording
+from grader.checking.work import read_solution
+from grader.course import Course
+from grader.reading.slicing import Slicer
+from grader.reading.source import Source
+
+COURSE = Course.bundled()
+ROOT = COURSE.root
+SECRET = "the tests' secret"
+IMPORTS = "import keras, numpy as np, tensorflow as tf, matplotlib.pyplot as plt\n"
+SIGMOID = "import numpy as np\n\ndef sigmoid(x):\n    return 1 / (1 + np.exp(-x))\n"
+
+
+def program_of(code, name):
+    return Slicer(Source.from_text("work.py", dedent(code))).program(name)
+
+
+class Grading:
+    def __init__(self, pool, course=COURSE):
+        self.pool, self.course, self.recorded = pool, course, {}
+
+    def judge(self, name, code):
+        assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
+        if name not in self.recorded:
+            done = self.run(Job(assignment.name, read_solution(assignment).programs[name], SECRET))
+            self.recorded[name] = msgspec.structs.replace(
+                read_recording(assignment).exercises[name], outputs=done.outputs
+            )
+        return self.run(
+            Job(assignment.name, program_of(code, name), SECRET, self.recorded[name], pictures=True)
+        ).verdict
+
+    def run(self, job):
+        [(_, done)] = self.pool.run([(None, job)])
+        assert not done.fault, done.fault
+        return done
+
+
+def summary(verdict):
+    return verdict.outcome, *(finding.cause for finding in verdict.findings)
+
+
+def python(*arguments, cwd=ROOT, env=None):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, capture_output=True, text=True, env=os.environ | (env or {}), timeout=900)
+
+
+def grader(*arguments, cwd=ROOT):
+    return python("-m", "grader", *arguments, cwd=cwd)
+
+
+def results_of(run):
+    """What `--json` printed: each student's record, with the exercises by name."""
+    records = json.loads(run.stdout)
+    return {each["student"]: each | {"exercises": {one["name"]: one for one in each["exercises"]}} for each in records}
+
+
+def copy_course(target, *parts):
+    for part in parts or ("course.toml", "pytest.ini", "assignments", "solutions", "autograder_tests"):
+        (target / part).parent.mkdir(parents=True, exist_ok=True)
+        if (ROOT / part).is_dir():
+            shutil.copytree(ROOT / part, target / part, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(ROOT / part, target / part)
+    return target
+
+
+def replace_in(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+
+
+def notebook_text(*cells):
+    """In the oldest format that learners hand in: version 4.0, with no cell ids."""
+    cells = [{"cell_type": "code", "source": cell.splitlines(True), "metadata": {}, "outputs": []} for cell in cells]
+    return json.dumps({"nbformat": 4, "nbformat_minor": 0, "metadata": {}, "cells": cells})

@@ -1,0 +1,75 @@
+import json
+import os
+import shutil
+
+import pytest
+
+from tests.support import ROOT, SIGMOID, copy_course, python, replace_in
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """The course without solutions/ and autograder_tests/."""
+    return copy_course(tmp_path, "course.toml", "pytest.ini", "assignments/essentials", "assignments/common")
+
+
+def check(folder, *arguments):
+    return python("-m", "pytest", *arguments, cwd=folder, env={"COLUMNS": "100"})
+
+
+def test_right_answers_pass_without_the_solutions_or_hidden_checks(clone):
+    shutil.copy(ROOT / "examples/class/right.py", clone / "assignments/essentials/essentials.py")
+    run = check(clone, "assignments/essentials")
+    assert (run.returncode, run.stderr) == (0, "")
+    assert "13 passed" in run.stdout
+
+
+def test_each_mistake_gives_one_short_finding_at_the_learners_line(clone):
+    shutil.copy(ROOT / "examples/class/mistaken.py", clone / "assignments/essentials/essentials.py")
+    run = check(clone, "assignments/essentials")
+    assert (run.returncode, run.stderr) == (1, "")
+    assert "5 failed" in run.stdout
+    assert "essentials.py, line 8\n  > return 1 / (1 + np.exp(x))\n" in run.stdout
+    assert "the minus sign in the exponent is missing" in run.stdout
+    assert not [
+        noise for noise in ("Traceback", "site-packages", "grader/", "tensorflow/", "WARNING") if noise in run.stdout
+    ]
+
+
+def test_a_selection_and_exit_first_work(clone):
+    assert "1 failed, 2 skipped, 10 deselected" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout
+    stopped = check(clone, "assignments/essentials", "-x")
+    assert "This is still the stub" in stopped.stdout
+    assert "relu" not in stopped.stdout
+
+
+def test_the_edited_file_is_checked_and_the_newer_of_two(clone):
+    script, notebook = (clone / f"assignments/essentials/essentials.{suffix}" for suffix in ("py", "ipynb"))
+    replace_in(notebook, "    raise NotImplementedError", "    return 1 / (1 + np.exp(-x))")
+    assert check(clone, "assignments/essentials", "-k", "sigmoid").returncode == 0
+    script.write_text(SIGMOID.replace("-x", "x"))
+    os.utime(notebook, (0, 0))
+    run = check(clone, "assignments/essentials", "-k", "sigmoid")
+    assert run.returncode == 1
+    assert "Checked the newer one: essentials.py" in run.stdout
+
+
+def test_a_damaged_notebook_gets_a_plain_message(clone):
+    (clone / "assignments/essentials/essentials.ipynb").write_text(json.dumps({"cells": 3}))
+    run = check(clone, "assignments/essentials", "-k", "sigmoid")
+    assert run.returncode == 1
+    assert "not a complete Jupyter notebook" in run.stdout
+
+
+def test_the_hidden_checks_run_as_ordinary_pytest(tmp_path):
+    (tmp_path / "one.py").write_text((ROOT / "solutions/tensors.py").read_text().replace("np.ceil", "np.floor"))
+    run = check(ROOT, "autograder_tests", "--submission", tmp_path / "one.py")
+    assert run.returncode == 1
+    assert "1 failed, 8 passed" in run.stdout
+    assert "✗ batches_per_epoch" in run.stdout
+
+
+def test_the_hidden_checks_need_a_submission():
+    run = check(ROOT, "autograder_tests")
+    assert run.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "add --submission FILE" in run.stderr

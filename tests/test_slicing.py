@@ -1,0 +1,142 @@
+from textwrap import dedent
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import program_of
+
+# A line that ends in "# skip" must be left out, and every other line kept.
+CASES = {
+    "training and downloads": """
+        import numpy as np
+        import tensorflow as tf  # skip
+        EPOCHS = 5
+        data = tf.keras.datasets.mnist.load_data()  # skip
+        def f(x):
+            model = np.exp(x)
+            return model * EPOCHS
+        model = f(data)  # skip
+        model.fit(data, epochs=EPOCHS)  # skip
+        np.random.seed(0)  # skip
+    """,
+    "the last definition": """
+        def f(x): return old  # skip
+        old = 1  # skip
+        def f(x): return 2
+    """,
+    "a result stored over the function": """
+        def f(x): return 1
+        loss, f = model.evaluate()  # skip
+        f = f(3)  # skip
+    """,
+    "a wrapper": """
+        import numpy as np
+        def f(x): return 1
+        f = np.vectorize(f)
+    """,
+    "settings": """
+        import keras
+        import tensorflow as tf
+        import matplotlib.pyplot as plt  # skip
+        keras.backend.set_floatx("float64")
+        keras.utils.plot_model(model)  # skip
+        plt.rcParams["font.size"] = 3  # skip
+        def f(x): return tf.exp(x)
+    """,
+    "a guarded import and a decorator": """
+        try:
+            import cupy as np
+        except ImportError:
+            import numpy as np
+        def twice(g): return g
+        @twice
+        def f(x): return np.exp(x)
+    """,
+    "changes to a global": """
+        table = {}
+        alias = table
+        alias["a"] = 1
+        def fill(target): target["b"] = 2
+        fill(table)
+        print(table)  # skip
+        def f(x): return table[x]
+    """,
+    "the main guard": """
+        def f(x): return x
+        if __name__ == "__main__": f = train()  # skip
+    """,
+    "a star import": """
+        from numpy import *
+        def f(x): return exp(x)
+    """,
+}
+
+
+@pytest.mark.parametrize("code", CASES.values(), ids=CASES)
+def test_only_the_needed_lines_are_kept(code):
+    lines = dedent(code).split("\n")
+    expected = [number for number, line in enumerate(lines, start=1) if line and not line.endswith("# skip")]
+    assert list(program_of(code, "f").lines) == expected
+
+
+def test_a_misspelt_name_is_found():
+    assert program_of("\ndef plot_decision_boundry(): pass", "plot_decision_boundary").lookalike == (
+        "plot_decision_boundry",
+        2,
+    )
+    assert program_of("def helper(): pass", "sigmoid").lookalike is None
+
+
+TEMPLATES = [
+    "{n} = {k}",
+    "{n} = {m} + {k}",
+    "{n} += {m}",
+    "{n}, {m} = {m}, {n} + 1",
+    "if {m} % 2:\n    {n} = {k}",
+    "for {n} in range({k} % 3):\n    {m} += 1",
+    "{p} = [{n}]",
+    "{p} = {q}",
+    "{p}.append({n})",
+    "{p}[0] = {n} + {k}",
+    "{n} = sum([each * {m} for each in {p}])",
+    "def {g}():\n    return {n} + sum({p})",
+    "def {g}(given={n}):\n    return given",
+    "def {g}():\n    global {n}\n    {n} = {m} + {k}\n    return 0",
+    "def {g}():\n    {p}.append({k})\n    return 1",
+    "{g} = lambda: {n} * 2",
+    "{g} = {h}",
+    "{n} = {g}()",
+    "{g}()",
+    "grow({p})",
+    "class Box:\n    size = {n}",
+    "Box.size = {n}",
+    "{n} = Box.size",
+]
+PRELUDE = """a = 1\nb = 2\nc = 3\np = [1]\nq = [2]
+def g(): return 1\ndef h(): return 2\ndef grow(items): items.append(7)\nclass Box: size = 0"""
+numbers, lists, functions = st.sampled_from("abc"), st.sampled_from("pq"), st.sampled_from("gh")
+statements = st.builds(
+    str.format,
+    st.sampled_from(TEMPLATES),
+    n=numbers,
+    m=numbers,
+    p=lists,
+    q=lists,
+    g=functions,
+    h=functions,
+    k=st.integers(0, 9),
+)
+
+
+def result_of(code):
+    namespace = {}
+    exec(code, namespace)
+    return namespace["f"]()
+
+
+@settings(max_examples=400)
+@given(st.lists(statements, max_size=12), st.sampled_from(["a", "p", "g()", "Box.size", "(b, h(), q)"]))
+def test_the_slice_computes_what_the_whole_file_does(lines, expression):
+    code = "\n".join([PRELUDE, f"def f(): return {expression}", *lines])
+    assert result_of(program_of(code, "f").text) == result_of(code)

@@ -1,0 +1,128 @@
+"""What the judge makes of answers that the course's own lists do not cover."""
+
+import pytest
+
+from grader.course import Course
+from tests.support import IMPORTS, summary
+
+FIX_STUBS = Course.bundled().assignment("essentials").stubs[0].read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("x = 1", ("not_started", "missing")),
+        ("def sigmod(x): return x", ("not_started", "misspelt-name")),
+        ("def sigmoid(x):\n    '''To do.'''\n    pass", ("not_started", "not-started")),
+        ("def sigmoid(x):\n    y = -x\n    raise NotImplementedError", ("not_started", "not-started")),
+        ("def sigmoid(x)\n    return x", ("crashed", "syntax-error")),
+        ("def power(x:\n    pass\ndef sigmoid(x): return 1 / (1 + power(x))", ("crashed", "syntax-error")),
+        ("def other(x:\n    pass\ndef sigmoid(x): return 1 / (1 + np.exp(-x))", ("passed",)),
+        (
+            "def power(x): raise NotImplementedError\ndef sigmoid(x): return power(x)",
+            ("crashed", "needs-unfinished-function"),
+        ),
+        ("import torchy\ndef sigmoid(x): return torchy.exp(x)", ("crashed", "missing-module")),
+        ("def sigmoid(x): print(1 / (1 + np.exp(-x)))", ("wrong", "returned-nothing")),
+        ("def sigmoid(x): return 1 / (1 + np.exp(-x.numpy()))", ("passed",)),
+        ("def sigmoid(z): return 1 - 1 / (1 + tf.exp(-z))", ("wrong", "sign-flipped")),
+        ("from scipy.special import expit as squash\ndef sigmoid(x): return squash(x)", ("wrong", "ready-made")),
+        ("from tensorflow.keras.activations import sigmoid", ("wrong", "ready-made")),
+        ("def sigmoid(x): return keras.layers.Activation('sigmoid')(x)", ("wrong", "ready-made")),
+        ("def sigmoid(x):\n    sigmoid = 1 / (1 + np.exp(-x))\n    return sigmoid\ntf.sigmoid(1.0)", ("passed",)),
+    ],
+)
+def test_outcome_and_cause(judge, code, expected):
+    assert summary(judge("sigmoid", IMPORTS + code)) == expected
+
+
+def test_a_finding_points_at_the_learners_own_line(judge):
+    verdict = judge("relu", "def larger(a, b):\n    return max(a, b)\n\ndef relu(x):\n    return larger(0, x)")
+    assert [(finding.cause, finding.line) for finding in verdict.findings] == [("python-max-on-array", 2)]
+
+
+def test_credit_is_given_by_check(judge):
+    verdict = judge("sigmoid", IMPORTS + "def sigmoid(x): return np.exp(x) / (1 + np.exp(x))")
+    assert (*summary(verdict), verdict.score, verdict.max_score) == ("wrong", "overflow", 1, 1.5)
+
+
+def test_failing_only_a_public_check_still_costs_points(judge):
+    verdict = judge("relu", IMPORTS + "def relu(x): return np.where(x == 7.5, 0, np.maximum(x, 0))")
+    assert (verdict.outcome, verdict.score) == ("wrong", 1)
+
+
+def test_an_unchanged_fix_stub_is_not_started_but_shows_its_symptom(judge):
+    verdict = judge("build_circles_model", FIX_STUBS.replace("    return model", "    # No idea.\n    return  model"))
+    assert (*summary(verdict), verdict.score) == ("not_started", "no-output-activation", 0)
+    assert "Dense(1)" in FIX_STUBS.split("\n")[verdict.findings[0].line - 1]
+
+
+def test_the_logits_form_of_the_circles_model_passes(judge):
+    code = FIX_STUBS.replace('loss="binary_crossentropy"', "loss=keras.losses.BinaryCrossentropy(from_logits=True)")
+    verdict = judge("build_circles_model", code)
+    assert summary(verdict) == ("passed",)
+    assert len(verdict.curves["loss"]) == 25
+
+
+def test_no_output_activation_fails_although_the_model_reaches_99_percent(judge):
+    """The answer trains a twin of its model as the check would, and prints the twin's best accuracy."""
+    code = (
+        FIX_STUBS.replace("def build_circles_model", "def buggy")
+        + """
+def build_circles_model():
+    from sklearn.datasets import make_circles
+    training, (points, labels) = (make_circles(n, noise=0.03, random_state=n) for n in (800, 200))
+    twins = [buggy() for _ in range(3)]
+    for twin in twins:
+        twin.fit(*training, epochs=25, verbose=0)
+    print(max(np.mean((twin.predict(points, verbose=0)[:, 0] > 0.5) == labels) for twin in twins))
+    return buggy()
+"""
+    )
+    verdict = judge("build_circles_model", code)
+    assert float(verdict.output) >= 0.99
+    assert (*summary(verdict), verdict.score) == ("wrong", "no-output-activation", 0)
+
+
+def test_a_further_try_offsets_every_seed_that_the_learner_sets(judge):
+    """The model is hopeless as long as any of its own seeds gives the draw that it gave at first."""
+    code = """
+def draws():
+    import random
+    random.seed(1), np.random.seed(1)
+    return [random.random(), np.random.rand(), np.random.default_rng(1).random(),
+            float(keras.initializers.RandomUniform(seed=1)((1,))[0])]
+
+def build_circles_model():
+    first = np.__dict__.setdefault("first_draws", draws())
+    unlucky = any(old == new for old, new in zip(first, draws()))
+    model = keras.Sequential([keras.layers.Dense(32, "relu"), keras.layers.Dense(1, "sigmoid")])
+    model.compile(keras.optimizers.Adam(1e-9 if unlucky else 0.02), "binary_crossentropy")
+    return model
+"""
+    verdict = judge("build_circles_model", IMPORTS + code)
+    assert summary(verdict) == ("passed",)
+    assert verdict.checks[-1].score.tries == 2
+
+
+def test_the_same_answer_and_secret_give_the_same_verdict(judge):
+    code = FIX_STUBS.replace('"categorical_crossentropy"', '"sparse_categorical_crossentropy"').replace(
+        "epochs=5", "epochs=2"
+    )
+    first, second = (judge("train_fashion_model", code) for _ in range(2))
+    assert first.checks[-1].score.value > 0.7
+    assert (first.checks, first.curves) == (second.checks, second.curves)
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome"),
+    [
+        ('precision_or_recall = """\nRecall.\n"""', "needs_marking"),
+        ("def precision_or_recall():\n    return 'Recall.'", "needs_marking"),
+        ('precision_or_recall = """  """', "not_started"),
+    ],
+)
+def test_a_written_answer_waits_for_a_person(judge, code, outcome):
+    verdict = judge("precision_or_recall", code)
+    assert (verdict.outcome, verdict.max_score) == (outcome, 2)
+    assert verdict.written_answer == ("Recall." if outcome == "needs_marking" else "")
