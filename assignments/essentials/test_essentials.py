@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 
 from assignments.common import datasets
@@ -19,6 +21,12 @@ CIRCLES_TRIES = 16
 FASHION_SLACK = 0.1
 
 
+@cache
+def scaled_fashion(start, stop):
+    images, labels = datasets.fashion()
+    return datasets.scaled(images[start:stop]), labels[start:stop]
+
+
 def sound_circles_model(learner):
     model = learner.build_circles_model()
     assert_classifier(model, datasets.circles(800)[0], classes=2, needs_bend=True)
@@ -32,9 +40,8 @@ def trained_circles_model(learner):
 
 
 def trained_fashion_model(learner):
-    images, labels = datasets.fashion()
-    images = datasets.scaled(images[:6000])
-    model = learner.train_fashion_model(images, labels[:6000])
+    images, labels = scaled_fashion(0, 6000)
+    model = learner.train_fashion_model(images, labels)
     assert_classifier(model, images, classes=10, trained=True)
     return model
 
@@ -106,8 +113,7 @@ def test_train_fashion_model_is_sound(learner):
 
 def test_train_fashion_model_learns(learner, reference):
     """The model recognises images that it was not trained on."""
-    images, labels = (part[10_000:12_000] for part in datasets.fashion())
-    assert_accurate(learner, reference, trained_fashion_model, datasets.scaled(images), labels, slack=FASHION_SLACK)
+    assert_accurate(learner, reference, trained_fashion_model, *scaled_fashion(10_000, 12_000), slack=FASHION_SLACK)
 
 
 def test_make_confusion_matrix_named(learner, rng):

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 from contextlib import suppress
-from importlib import import_module
 from typing import NoReturn
 
 import msgspec
@@ -15,6 +14,7 @@ from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
 
 _MAX_REQUEST_BYTES = 200_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Fork(msgspec.Struct):
@@ -52,6 +52,7 @@ def _preload(packages: list[str], everything: bool = False) -> None:
         preload(EVERYTHING if everything else packages)
     # Frozen objects are never visited by the collector, so their pages stay shared.
     gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     gc.enable()
 
 
@@ -77,12 +78,14 @@ def _serve(control: socket.socket) -> NoReturn:
 
 
 def _fork(control: socket.socket, request: Fork, connection: int, output: int) -> int:
+    from py_landlock import get_abi_version
+
     from grader.running.child.loop import serve
     from grader.running.confinement.enter import enter
 
     if request.sandbox:
-        # Finding libseccomp starts a program, which is too slow to do in every child.
-        import_module("grader.running.confinement.system_calls")
+        # The library's first call starts a program to find libc, which is too slow to do in every child.
+        get_abi_version()
     if pid := os.fork():
         os.close(connection)
         os.close(output)

@@ -28,11 +28,12 @@ class Sandbox(msgspec.Struct, frozen=True):
     # Folders that hold something private. Imports need their file names, and get no more than that.
     listable: tuple[str, ...]
     landlock_version: int
+    call_filter: bytes
 
 
 def plan_sandbox(private: Iterable[Path]) -> Sandbox:
     """Allows Python and its libraries, less the `private` paths and every installed copy of this package."""
-    version = _landlock_version()
+    version, call_filter = _kernel_support()
     libraries = {sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")}
     libraries |= {entry for entry in sys.path if Path(entry).name in _PACKAGE_FOLDERS}
     libraries |= {*site.getsitepackages(), str(Path(sys.base_prefix, "lib")), str(Path(sys.prefix, "lib"))}
@@ -48,7 +49,7 @@ def plan_sandbox(private: Iterable[Path]) -> Sandbox:
         for path, whole in _around(root, secret):
             (readable if whole else listable).add(path)
     outermost = [path for path in readable if readable.isdisjoint(path.parents)]
-    return Sandbox(tuple(sorted(map(str, outermost))), tuple(sorted(map(str, listable))), version)
+    return Sandbox(tuple(sorted(map(str, outermost))), tuple(sorted(map(str, listable))), version, call_filter)
 
 
 def _around(path: Path, secret: set[Path]) -> Iterator[tuple[Path, bool]]:
@@ -66,14 +67,15 @@ def _around(path: Path, secret: set[Path]) -> Iterator[tuple[Path, bool]]:
             yield from _around(entry.resolve(), secret)
 
 
-def _landlock_version() -> int:
+def _kernel_support() -> tuple[int, bytes]:
     if sys.platform != "linux":
         raise UsageError(f"Submissions can be confined only on Linux. {_WAYS_FORWARD}")
     import py_landlock
 
     try:
-        import pyseccomp  # noqa: F401 - fails where libseccomp is missing
+        # Fails where libseccomp is missing.
+        from grader.running.confinement.system_calls import filter_program
 
-        return int(py_landlock.get_abi_version())
+        return int(py_landlock.get_abi_version()), filter_program()
     except (py_landlock.LandlockError, RuntimeError, OSError) as error:
         raise UsageError(f"This machine cannot confine submissions ({error}). {_WAYS_FORWARD}") from error

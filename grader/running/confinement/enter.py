@@ -16,6 +16,7 @@ from grader.running.confinement import Sandbox
 
 _LIBC = ctypes.CDLL(None, use_errno=True)
 _PR_SET_PDEATHSIG = 1
+_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _INSTRUCTION_BYTES = 22, 2, 8
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
 # Thread stacks and allocator arenas are reserved and mostly never touched.
@@ -25,7 +26,14 @@ _MAX_OPEN_FILES = 256
 _NOT_IN_SCRATCH = AccessFs.EXECUTE | AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.MAKE_SYM
 
 
+class _FilterProgram(ctypes.Structure):
+    _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
+
+
 def enter(sandbox: Sandbox | None, scratch: str, limits: Limits) -> None:
+    """The process must have one thread: the restrictions pass only to threads that it starts later."""
+    if sandbox and psutil.Process().num_threads() > 1:
+        raise RuntimeError("a thread was started before the process could be confined")
     # These back the supervisor up between two of its looks.
     data = psutil.Process().memory_info().data + int(limits.memory_mb * 2**20) + _RESERVED_BYTES
     _lower(resource.RLIMIT_DATA, data)
@@ -33,10 +41,6 @@ def enter(sandbox: Sandbox | None, scratch: str, limits: Limits) -> None:
     _lower(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
     _lower(resource.RLIMIT_CORE, 0)
     if sandbox:
-        # Not at the top: self-check works without libseccomp.
-        from grader.running.confinement.system_calls import build_filter
-
-        calls = build_filter(os.getpid())
         _require(_LIBC.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
         ruleset = _landlock_rules(sandbox, scratch)
         restrict_self(ruleset, None)
@@ -44,7 +48,8 @@ def enter(sandbox: Sandbox | None, scratch: str, limits: Limits) -> None:
         _drop_capabilities()
     _require(_LIBC.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0))
     if sandbox:
-        calls.load()
+        program = _FilterProgram(len(sandbox.call_filter) // _INSTRUCTION_BYTES, sandbox.call_filter)
+        _require(_LIBC.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0))
 
 
 def _lower(kind: int, value: int) -> None:

@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import tempfile
 import termios
 
 import pyseccomp
@@ -30,7 +31,8 @@ _FCNTL_COMMANDS = (fcntl.F_DUPFD, fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_
 _IOCTL_COMMANDS = (termios.TCGETS, termios.TIOCGWINSZ, termios.FIONBIO, termios.FIOCLEX, termios.FIONCLEX)
 
 
-def _common_filter() -> pyseccomp.SyscallFilter:
+def filter_program() -> bytes:
+    """The filter as BPF instructions. Compiling them takes longer than a fork, so it is done once."""
     calls = pyseccomp.SyscallFilter(ERRNO(errno.EPERM))
     for action, names in (
         (ALLOW, f"{_FILES} {_MEMORY} {_WAITING} {_ITSELF}"),
@@ -50,14 +52,7 @@ def _common_filter() -> pyseccomp.SyscallFilter:
     for name, commands in (("fcntl", _FCNTL_COMMANDS), ("ioctl", _IOCTL_COMMANDS)):
         for command in commands:
             calls.add_rule(ALLOW, name, Arg(1, EQ, command))
-    return calls
-
-
-_COMMON = _common_filter()
-
-
-def build_filter(pid: int) -> pyseccomp.SyscallFilter:
-    """Call once, after the fork. `abort` works by signalling its own process."""
-    for name in ("kill", "tgkill"):
-        _COMMON.add_rule(ALLOW, name, Arg(0, EQ, pid))
-    return _COMMON
+    with tempfile.TemporaryFile() as file:
+        calls.export_bpf(file)
+        file.seek(0)
+        return file.read()
