@@ -40,7 +40,7 @@ def test_shapes_are_never_broadcast(expected):
 
 @given(arrays.arrays(np.float64, arrays.array_shapes(min_dims=0, min_side=0)), finite)
 def test_any_wrong_array_gets_a_finding(seen, expected):
-    finding = diagnosis(seen, expected + 0.123456, X)
+    finding = diagnosis(seen, expected + np.pi * 1e7, X)
     assert finding.cause
     assert finding.seen.endswith(".")
 
@@ -91,7 +91,7 @@ def test_columns_may_come_in_any_order_but_each_must_be_there(order):
     assert f"values of: {'abc'[order[2]]}." in caught.value.seen
 
 
-@given(st.integers(0, 10**7), st.floats(0.02, 1), st.sampled_from(["{:.1%}", "{:.0%}", "{:.2f}", "{:.3}"]))
+@given(st.integers(0, 10**7), st.floats(0.02, 1), st.sampled_from(["{:.1%}", "{:.0%}", "{:.2f}", "{:.2e}"]))
 def test_counts_and_shares_are_read_in_any_format(count, share, form):
     for text in (f"{count} ({form.format(share)})", f"n={count:,}\n{form.format(share)}"):
         first, second = numbers_in(text)

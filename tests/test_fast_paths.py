@@ -36,7 +36,10 @@ def build_heart_model():
             "on_epoch_end=lambda *_: seen.append(model.evaluate(x[:9], y[:9], verbose=0))))",
             "fast",
         ),
-        ("dict(callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=lambda n, _: seen.append(n))])", "usual"),
+        (
+            "dict(callbacks=[keras.callbacks.LambdaCallback(on_train_batch_end=lambda n, logs: seen.append(n))])",
+            "usual",
+        ),
         ("dict(class_weight={0: 1.0, 1: 2.0, 2: 3.0})", "usual"),
     ],
 )

@@ -6,5 +6,4 @@ import keras
 def logistic_model(weights, bias):
     model = keras.Sequential([keras.Input((len(weights),)), keras.layers.Dense(1)])
     model.set_weights([weights, bias])
-    model.compile("adam", keras.losses.BinaryCrossentropy(from_logits=True))
     return model

@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 
 from grader.checking.behaviour import Output, read_output
-from grader.checking.models import model_facts
 from grader.checking.failures import Failure
 from grader.checking.inspection import lines_matching
+from grader.checking.models import model_facts
 from grader.checking.probing import probe_array
 from grader.checking.reference import Reference, measure
 from grader.checking.session import Handle, Learner, once, session_of

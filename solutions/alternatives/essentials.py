@@ -113,7 +113,7 @@ def build_circles_model():
 
 
 def build_circles_model():
-    keras.utils.set_random_seed(3)  # A seed on which this model gets stuck.
+    keras.utils.set_random_seed(6)  # A seed on which this model gets stuck.
     return narrow_model()
 
 

@@ -25,7 +25,7 @@ def train_classifier(images, labels):
 
 @mistake("no-dropout")
 def train_classifier(images, labels):
-    return trained(images, labels, Rescaling(1 / 255), Dense(64, "relu"))
+    return trained(images, labels, Rescaling(1 / 255), Dense(64, "relu"), epochs=1)
 
 
 class StuckDropout(Dropout):
@@ -35,7 +35,7 @@ class StuckDropout(Dropout):
 
 @mistake("dropout-always-on")
 def train_classifier(images, labels):
-    return trained(images, labels, Rescaling(1 / 255), Dense(64, "relu"), StuckDropout(0.2))
+    return trained(images, labels, Rescaling(1 / 255), Dense(64, "relu"), StuckDropout(0.2), epochs=1)
 
 
 @mistake("one-epoch")

@@ -1,0 +1,69 @@
+"""Grades answers that were written from the contracts alone, and prints each verdict beside the writer's label."""
+
+import argparse
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from grader.batch.jobs import Job
+from grader.batch.pool import Pool, usable_cores
+from grader.batch.references import run_references
+from grader.checking.recorded import read_recording
+from grader.course import Course
+from grader.reading.slicing import Slicer
+from grader.reading.source import Source
+from grader.running.confinement import plan_sandbox
+
+_HEADER = re.compile(r"^# --- (\w+) \| (right|wrong) \| (.*)\n", re.M)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    place: str
+    exercise: str
+    is_right: bool
+    note: str
+    code: str
+
+
+def read_answers(path: Path) -> list[Labelled]:
+    parts = _HEADER.split(path.read_text(encoding="utf-8"))[1:]
+    groups = [parts[start : start + 4] for start in range(0, len(parts), 4)]
+    return [
+        Labelled(f"{path.stem}{number}", exercise, label == "right", note, code)
+        for number, (exercise, label, note, code) in enumerate(groups, start=1)
+    ]
+
+
+def main(files: list[Path], secret: str) -> int:
+    answers = [answer for path in files for answer in read_answers(path)]
+    course, missed = Course.bundled(), 0
+    with Pool(course.assignments([]), usable_cores(), plan_sandbox([course.root])) as pool:
+        for assignment in course.assignments([]):
+            if not (own := [answer for answer in answers if answer.exercise in assignment.exercises]):
+                continue
+            references, recording = run_references(pool, assignment, secret), read_recording(assignment)
+            jobs = []
+            for answer in own:
+                name = answer.exercise
+                recorded = msgspec.structs.replace(recording.exercises[name], outputs=references[name].outputs)
+                program = Slicer(Source.from_text("answer.py", answer.code)).program(name)
+                jobs.append((answer, Job(assignment.name, program, secret, recorded)))
+            for answer, done in pool.run(jobs):
+                agrees = not done.fault and (done.verdict.outcome == "passed") == answer.is_right
+                missed += not agrees
+                if not (agrees and answer.is_right):
+                    print(f"{'ok  ' if agrees else 'MISS'} {answer.place} {answer.exercise}: {answer.note}")
+                    for finding in done.verdict.findings:
+                        print(f"       {finding.cause}: {finding.why or finding.message}")
+    print(f"{len(answers) - missed} of {len(answers)} verdicts agree with the labels")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--secret", default="unseen")
+    raise SystemExit(main(**vars(parser.parse_args())))
