@@ -4,7 +4,7 @@ import sklearn.datasets  # noqa: F401 - loaded now, while the worker waits for T
 from assignments.common import datasets
 from assignments.essentials import test_essentials as public
 from autograder_tests import hidden_data
-from grader.checking import assert_accurate, assert_matches, points
+from grader.vocabulary import assert_accurate, assert_matches, points
 
 
 def any_shapes(rng):

@@ -2,7 +2,7 @@ import pytest
 
 from assignments.fashion import test_fashion as public
 from autograder_tests import hidden_data
-from grader.checking import assert_accurate, assert_matches, points
+from grader.vocabulary import assert_accurate, assert_matches, points
 
 
 @points(1)

@@ -1,6 +1,6 @@
 from assignments.common import datasets
 from assignments.heart import test_heart as public
-from grader.checking import points
+from grader.vocabulary import points
 
 
 @points(3)

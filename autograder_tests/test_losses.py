@@ -2,7 +2,7 @@ import numpy as np
 
 from assignments.losses import test_losses as public
 from assignments.losses.test_losses import EPSILON_ROOM
-from grader.checking import assert_matches, points
+from grader.vocabulary import assert_matches, points
 
 
 def binary_labels(rng, count):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from assignments.metrics import test_metrics as public
-from grader.checking import assert_matches, points
+from grader.vocabulary import assert_matches, points
 
 
 def distinct_counts(rng, how_many):

@@ -1,6 +1,6 @@
 from assignments.plots import test_plots as public
 from autograder_tests import hidden_data
-from grader.checking import points
+from grader.vocabulary import points
 
 
 @points(2)

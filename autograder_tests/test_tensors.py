@@ -1,5 +1,5 @@
 from assignments.tensors import test_tensors as public
-from grader.checking import assert_matches, points
+from grader.vocabulary import assert_matches, points
 
 
 @points(1)

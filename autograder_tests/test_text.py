@@ -1,6 +1,6 @@
 from assignments.text import test_text as public
 from autograder_tests import hidden_data
-from grader.checking import assert_accurate, points
+from grader.vocabulary import assert_accurate, points
 
 
 @points(4)

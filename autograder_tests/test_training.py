@@ -1,5 +1,5 @@
 from assignments.training import test_training as public
-from grader.checking import assert_matches, points
+from grader.vocabulary import assert_matches, points
 
 
 @points(1)

@@ -3,9 +3,9 @@
 import random
 
 from grader.authoring.answers import read_alternatives, read_mistakes
-from grader.checking.work import read_solution
 from grader.course import Assignment
 from grader.reading.program import Program
+from grader.reading.work import read_solution
 
 SHARE_RIGHT = 0.8
 Answers = dict[str, str]  # code by exercise

@@ -5,12 +5,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from grader.batch.jobs import Job
 from grader.batch.pool import Pool, usable_cores
 from grader.batch.references import run_references
-from grader.checking.recorded import read_recording
+from grader.checking.recorded import read_recorded
 from grader.course import Course
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source
@@ -44,11 +42,11 @@ def main(files: list[Path], secret: str) -> int:
         for assignment in course.assignments([]):
             if not (own := [answer for answer in answers if answer.exercise in assignment.exercises]):
                 continue
-            references, recording = run_references(pool, assignment, secret), read_recording(assignment)
+            references, recording = run_references(pool, assignment, secret), read_recorded(assignment)
             jobs = []
             for answer in own:
                 name = answer.exercise
-                recorded = msgspec.structs.replace(recording.exercises[name], outputs=references[name].outputs)
+                recorded = recording[name].with_outputs(references[name].outputs)
                 program = Slicer(Source.from_text("answer.py", answer.code)).program(name)
                 jobs.append((answer, Job(assignment.name, program, secret, recorded)))
             for answer, done in pool.run(jobs):

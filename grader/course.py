@@ -22,6 +22,7 @@ class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Exercise(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     name: Annotated[str, msgspec.Meta(pattern=r"^[A-Za-z_]\w*$")]
     hints: tuple[str, ...] = ()
+    try_it: str = ""
     either: bool = False
     by_hand: tuple[str, ...] = ()
     written_points: Positive | None = None
@@ -82,6 +83,11 @@ class Course:
 
     def assignment_names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("assignments/*/assignment.toml"))
+
+    @property
+    def has_answers(self) -> bool:
+        """False in a handout or a workspace."""
+        return (self.root / "solutions").is_dir()
 
     def shared_folders(self) -> list[Path]:
         """The folders beside the assignments that hold their common code and practice data."""

@@ -6,16 +6,18 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 import pytest
 
 from grader.checking.judge import Judge
-from grader.checking.recorded import read_recording
+from grader.checking.recorded import read_recorded
 from grader.checking.suite import Check, checks_by_exercise
-from grader.checking.work import Work, holds_work, read_solution
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
+from grader.learning.progress import Progress
+from grader.learning.workspace import both_edited_note, working_file
 from grader.reading.source import Unreadable, read_source
+from grader.reading.stubs import read_stubs
+from grader.reading.work import Work, holds_work, read_solution
 from grader.recording.result import ExerciseResult, exercise_result
 from grader.reporting.text import WIDTH, finding_text
 from grader.running.confinement import plan_sandbox
@@ -31,7 +33,12 @@ class SelfCheck:
         self._exercise_of: dict[pytest.Item, tuple[Assignment, list[Check]]] = {}
         self._statuses: dict[pytest.Item, Status] = {}
         self._work: dict[Assignment, Work] = {}
+        self._collected: dict[tuple[Assignment, str], int] = {}
+        self._all_items: list[pytest.Item] = []
         self._notes: list[str] = []
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self._all_items.append(item)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -40,6 +47,8 @@ class SelfCheck:
             answered = set(filter(self._is_answered, assignments)) if len(assignments) > 1 else assignments
             ordered: list[pytest.Item] = []
             for assignment in sorted(assignments, key=lambda each: (each.settings.number, each.name)):
+                for name, checks in checks_by_exercise(assignment, self._all_items).items():
+                    self._collected[assignment, name] = len(checks)
                 for checks in checks_by_exercise(assignment, items).values():
                     self._exercise_of |= {check.item: (assignment, checks) for check in checks}
                     ordered += [check.item for check in checks if assignment in (answered or assignments)]
@@ -92,7 +101,7 @@ class SelfCheck:
 
     def _judge(self, assignment: Assignment, checks: list[Check]) -> tuple[ExerciseResult, str]:
         name, has_hidden = checks[0].exercise, checks[-1].hidden
-        recorded = read_recording(assignment).exercises[name]
+        recorded = read_recorded(assignment)[name]
         if assignment not in self._work:
             self._work[assignment] = Work.of(read_source(self._submission or self._edited_file(assignment)), assignment)
         work = self._work[assignment]
@@ -100,29 +109,26 @@ class SelfCheck:
         judge = Judge(assignment, assignment.exercises[name], checks, self._launcher, secret, reveal=True)
         if has_hidden:
             outputs = judge.run_reference(read_solution(assignment).programs[name])
-            recorded = msgspec.structs.replace(recorded, outputs=outputs)
+            recorded = recorded.with_outputs(outputs)
         verdict, _ = judge.judge(work.programs[name], recorded)
+        # A selection of an exercise's checks can fail it, but cannot pass it.
+        selects_by_id = any("::" in argument for argument in self._config.args)
+        is_complete = len(checks) == self._collected[assignment, name] and not selects_by_id
+        if not self._submission and (is_complete or verdict.outcome != "passed"):
+            Progress(assignment).record(work.programs[name], verdict)
         return exercise_result(verdict, work), work.source.name
 
     def _edited_file(self, assignment: Assignment) -> Path:
-        present = [path for path in assignment.stubs if path.is_file()]
-        if not present:
-            raise Unreadable(
-                f"Neither {' nor '.join(path.name for path in assignment.stubs)} is in {assignment.folder}."
-            )
-        recording = read_recording(assignment)
-        edited = [path for path in present if holds_work(path, assignment, recording)]
-        chosen = max(edited, key=lambda path: path.stat().st_mtime, default=present[0])
-        if len(edited) > 1:
-            self._notes.append(f"You have edited both files of {assignment.name}. Checked the newer one: {chosen.name}")
-        return chosen
+        path, both_edited = working_file(assignment)
+        self._notes += [both_edited_note(path)] if both_edited else []
+        return path
 
     def _is_answered(self, assignment: Assignment) -> bool:
         """One submission answers one assignment, so the checks of the others are left out."""
         if self._submission is None:
             return True
         is_named = self._submission.stem == assignment.name
-        return is_named or holds_work(self._submission, assignment, read_recording(assignment))
+        return is_named or holds_work(self._submission, assignment, read_stubs(assignment))
 
     @cached_property
     def _launcher(self) -> Launcher:

@@ -5,14 +5,12 @@ import subprocess
 import sys
 from textwrap import dedent
 
-import msgspec
-
 from grader.batch.jobs import Job
-from grader.checking.recorded import read_recording
-from grader.checking.work import read_solution
+from grader.checking.recorded import read_recorded
 from grader.course import Course
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source
+from grader.reading.work import read_solution
 
 COURSE = Course.bundled()
 ROOT = COURSE.root
@@ -33,9 +31,7 @@ class Grading:
         assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
         if name not in self.recorded:
             done = self.run(Job(assignment.name, read_solution(assignment).programs[name], SECRET))
-            self.recorded[name] = msgspec.structs.replace(
-                read_recording(assignment).exercises[name], outputs=done.outputs
-            )
+            self.recorded[name] = read_recorded(assignment)[name].with_outputs(done.outputs)
         return self.run(
             Job(assignment.name, program_of(code, name), SECRET, self.recorded[name], pictures=True)
         ).verdict

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.checking import Failure, Raised, assert_matches, assert_same_columns, numbers_in
 from grader.checking.arrays import Mismatch
 from grader.checking.diagnosis.errors import explain_error
 from grader.checking.diagnosis.values import explain_mismatch
 from grader.running.messages import Error
+from grader.vocabulary import Failure, Raised, assert_matches, assert_same_columns, numbers_in
 
 shapes = arrays.array_shapes(min_dims=0, max_dims=3)
 finite = arrays.arrays(np.float64, shapes, elements=st.floats(-1e6, 1e6))

@@ -3,7 +3,7 @@ from functools import cache
 import numpy as np
 
 from assignments.common import datasets
-from grader.checking import (
+from grader.vocabulary import (
     AxisMeaning,
     assert_accurate,
     assert_classifier,
@@ -53,9 +53,9 @@ def assert_draws_counts(learner, rng, counts, *names):
 
 
 def test_sigmoid_values(learner, reference):
-    """It gives the right values for a few numbers."""
-    x = np.array([-3.0, -0.5, 0.0, 1.0, 2.5])
-    assert_matches(learner.sigmoid(x), reference.sigmoid(x))
+    """It follows the S-shaped curve."""
+    x = np.arange(-5, 6.1, 0.5)
+    assert_matches(learner.sigmoid(x), reference.sigmoid(x), along=x)
 
 
 def test_sigmoid_any_shape(learner, reference, rng):
@@ -72,27 +72,27 @@ def test_sigmoid_extremes(learner, reference):
 
 def test_relu_values(learner, reference):
     """It keeps positive numbers, and turns negative ones into 0."""
-    x = np.array([-300.0, -2.5, -0.01, 0.0, 0.01, 0.75, 7.5, 300.0])
-    assert_matches(learner.relu(x), reference.relu(x))
+    x = np.arange(-6, 7.6, 0.75)
+    assert_matches(learner.relu(x), reference.relu(x), along=x)
 
 
 def test_relu_any_shape(learner, reference, rng):
-    """It works on an array of any shape."""
-    x = rng.normal(scale=4, size=(2, 3, 4))
+    """It works on an array of any shape, with tiny and huge numbers."""
+    x = rng.normal(size=(2, 3, 4)) * [0.001, 1, 10, 10_000]
     assert_matches(learner.relu(x), reference.relu(x))
 
 
 def test_normalize_images_full_range(learner, reference, rng):
     """0 becomes 0.0, and 255 becomes 1.0."""
     images = rng.integers(0, 256, size=(2, 28, 28), dtype=np.uint8)
-    assert_matches(learner.normalize_images(images), reference.normalize_images(images))
+    assert_matches(learner.normalize_images(images), reference.normalize_images(images), along=images)
 
 
 def test_normalize_images_dim_batch(learner, reference, rng):
     """A dim batch stays dim."""
     for darkest, brightest in ((20, 100), (0, 1)):
         images = rng.integers(darkest, brightest + 1, size=(1, 28, 28), dtype=np.uint8)
-        assert_matches(learner.normalize_images(images), reference.normalize_images(images))
+        assert_matches(learner.normalize_images(images), reference.normalize_images(images), along=images)
 
 
 def test_build_circles_model_is_sound(learner):
@@ -113,7 +113,9 @@ def test_train_fashion_model_is_sound(learner):
 
 def test_train_fashion_model_learns(learner, reference):
     """The model recognises images that it was not trained on."""
-    assert_accurate(learner, reference, trained_fashion_model, *scaled_fashion(10_000, 12_000), slack=FASHION_SLACK)
+    images, labels = scaled_fashion(10_000, 12_000)
+    names = datasets.FASHION_CLASSES
+    assert_accurate(learner, reference, trained_fashion_model, images, labels, slack=FASHION_SLACK, class_names=names)
 
 
 def test_make_confusion_matrix_named(learner, rng):

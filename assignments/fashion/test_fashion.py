@@ -1,7 +1,7 @@
 import numpy as np
 
 from assignments.common import datasets
-from grader.checking import (
+from grader.vocabulary import (
     Failure,
     Raised,
     as_parts,
@@ -72,7 +72,7 @@ def assert_first_weights(learner, helpers, rng, designs):
     if failures:
         raise Failure(
             "assumes-position",
-            "Your function finds the layer by its position, its name or its having weights. That holds only for some models.",
+            "Finding the layer by its position, its name or its having weights works only for some models.",
             "Go through `model.layers`, and take the first for which `isinstance(layer, keras.layers.Dense)` holds.",
             seen=f"It fails for a model that starts with {', '.join([*failures[0][0], 'Dense'])}.",
             near=r"layers|weights",
@@ -95,7 +95,7 @@ def assert_saves_and_reloads(learner, helpers, rng):
     files, was_read = inspect_folder()
     if not files:
         why = "There is no `.keras` file in the folder afterwards."
-        step = "Join the folder and a name ending in `.keras` with `Path(folder) / name`. Adding strings drops the separator."
+        step = "Save to `Path(folder) / name`, with a name ending in `.keras`. Adding strings drops the separator."
         raise Failure("no-file-in-folder", why, step, near=r"\.keras|\.h5|save")
     model_facts(loaded)
     is_original, same_weights = helpers.compare(model, loaded)
@@ -115,7 +115,8 @@ def test_train_classifier_is_sound(learner):
 def test_train_classifier_learns(learner, reference):
     """It comes close to full marks on practice images that it was not trained on."""
     images, labels = (part[TRAINING_IMAGES:12_000] for part in datasets.fashion())
-    assert_accurate(learner, reference, trained_classifier, images, labels, slack=0.03, tries=TRIES)
+    names = datasets.FASHION_CLASSES
+    assert_accurate(learner, reference, trained_classifier, images, labels, slack=0.03, tries=TRIES, class_names=names)
 
 
 def test_first_layer_weights(learner, helpers, rng):

@@ -1,7 +1,7 @@
 import numpy as np
 
 from assignments.common import datasets
-from grader.checking import (
+from grader.vocabulary import (
     Failure,
     as_array,
     as_parts,

@@ -1,6 +1,6 @@
 import numpy as np
 
-from grader.checking import (
+from grader.vocabulary import (
     Failure,
     Raised,
     as_array,
@@ -58,7 +58,7 @@ def assert_right_at_extremes(learner, reference, labels, logits):
     if np.all(as_array(loss) < expected / 4):
         raise Failure(
             "through-probabilities",
-            "The logits go through a sigmoid first. A huge one becomes exactly 0 or 1, and clipping then caps its loss.",
+            "The logits go through a sigmoid. A huge one becomes exactly 0 or 1, and clipping then caps its loss.",
             "Compute the loss from the logit itself: log(1 + e^z) - y * z, with `np.logaddexp` or softplus.",
             seen=f"With logits near ±1000 your loss is {np.mean(loss):.4g}.",
             expected=f"It should be {expected:.4g}.",
@@ -87,8 +87,8 @@ def assert_suits_task(learner, helpers, rng, task, classes):
 
 def test_leaky_relu_values(learner, reference):
     """Negative elements are scaled, and the others kept."""
-    x = np.array([-20.0, -1.5, 0.0, 0.25, 8.0])
-    assert_matches(learner.leaky_relu(x, 0.3), reference.leaky_relu(x, 0.3))
+    x = np.arange(-6, 7.6, 0.25)
+    assert_matches(learner.leaky_relu(x, 0.3), reference.leaky_relu(x, 0.3), along=x)
 
 
 def test_leaky_relu_any_slope(learner, reference, rng):

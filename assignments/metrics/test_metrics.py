@@ -1,6 +1,6 @@
 import numpy as np
 
-from grader.checking import as_parts, assert_matches
+from grader.vocabulary import as_parts, assert_matches
 
 
 def outcomes(rng, true_negatives, false_positives, false_negatives, true_positives):

@@ -3,7 +3,7 @@ import re
 import numpy as np
 
 from assignments.common import datasets
-from grader.checking import Failure, Raised, assert_regions, colour_name, draw, find_curve, numbers_in
+from grader.vocabulary import Failure, Raised, assert_regions, colour_name, draw, find_curve, numbers_in
 
 # Each class rules around its centre, in shares of the two features' ranges. No mirror image gives the same regions.
 CENTRES = {2: [(0.3, 0.75), (0.75, 0.6)], 3: [(0.15, 0.3), (0.45, 0.85), (0.8, 0.4)]}

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from grader.checking import Failure, as_array, as_parts, assert_matches
+from grader.vocabulary import Failure, as_array, as_parts, assert_matches
 
 PARTS = ("X_train", "X_test", "y_train", "y_test")
 SHUFFLING = r"shuffle|permutation|choice|sample"

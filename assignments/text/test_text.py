@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from assignments.common import datasets
-from grader.checking import (
+from grader.vocabulary import (
     Failure,
     as_parts,
     assert_accurate,

@@ -1,6 +1,6 @@
 import numpy as np
 
-from grader.checking import (
+from grader.vocabulary import (
     Failure,
     as_array,
     assert_learns,
@@ -135,8 +135,9 @@ def epochs_while_improving(learner, helpers):
 
 def test_lr_schedule_values(learner, reference):
     """It starts at 1e-4, and grows smoothly."""
-    for epoch in (7, 0, 20, 55):
-        assert_matches(learner.lr_schedule(epoch), reference.lr_schedule(epoch), atol=0)
+    epochs = list(range(0, 41, 2))
+    rates, expected = ([as_array(each.lr_schedule(epoch)) for epoch in epochs] for each in (learner, reference))
+    assert_matches(rates, expected, atol=0, what="the rate", along=epochs)
 
 
 def test_lr_schedule_in_keras(learner, reference, helpers):

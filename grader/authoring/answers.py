@@ -50,19 +50,15 @@ def _read(assignment: Assignment, path: Path) -> list[Answer]:
     if broken := next((statement for statement in statements if statement.error), None):
         raise GraderFault(f"{where}:{broken.error_line} has a syntax error: {broken.error}.")
     definitions = [(name, each) for each in statements for name in names_in(each).binds & assignment.exercises.keys()]
-    answer_lines = {line for _, definition in definitions for line in _lines_of(definition)}
+    answer_lines = {line for _, definition in definitions for line in definition.span}
     answers = []
     for name, definition in definitions:
         label = f"{where}:{definition.line} ({name})"
         mistake, marker_lines = _marker(definition, label)
-        blank = answer_lines - set(_lines_of(definition)) | set(marker_lines)
+        blank = answer_lines - set(definition.span) | set(marker_lines)
         text = "\n".join("" if number in blank else line for number, line in enumerate(lines, start=1))
         answers.append(Answer(label, Slicer(Source.from_text(path.name, text)).program(name), mistake))
     return answers
-
-
-def _lines_of(statement: Statement) -> range:
-    return range(statement.line, statement.line + statement.text.count("\n") + 1)
 
 
 def _marker(definition: Statement, label: str) -> tuple[Mistake | None, range]:

@@ -11,10 +11,11 @@ from grader.batch.jobs import Job
 from grader.batch.pool import Pool
 from grader.batch.references import digest_files, run_references
 from grader.checking.diagnosis.mistakes import KnownMistake
-from grader.checking.recorded import RecordedExercise, Recording, read_recording
+from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
 from grader.errors import GraderFault, UsageError
-from grader.recording.folder import write_whole
+from grader.reading.stubs import RecordedStub, Recording, read_recording
+from grader.recording.files import write_whole
 
 
 def build(pool: Pool, assignment: Assignment) -> None:
@@ -43,7 +44,7 @@ def build(pool: Pool, assignment: Assignment) -> None:
 def refuse_to_overwrite_work(assignment: Assignment) -> None:
     """In a clone, the stubs are where someone who studies alone writes their answers."""
     try:
-        generated = msgspec.msgpack.decode(assignment.recording.read_bytes(), type=Recording).stub_digests
+        generated = msgspec.msgpack.decode(assignment.recording.read_bytes(), type=Recording[RecordedStub]).stub_digests
     except (OSError, msgspec.DecodeError):
         generated = {}
     for path in assignment.stubs:
@@ -56,9 +57,11 @@ def stale_files(assignment: Assignment) -> list[Path]:
     stubs = generate_stubs(assignment)
     pairs = zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True)
     stale = [path for path, text in pairs if not path.is_file() or path.read_text(encoding="utf-8") != text]
-    if read_recording(assignment).sources_digest != _sources_digest(assignment):
-        stale.append(assignment.recording)
-    return stale
+    return stale + [assignment.recording] * is_recording_stale(assignment)
+
+
+def is_recording_stale(assignment: Assignment) -> bool:
+    return read_recording(assignment, RecordedStub).sources_digest != _sources_digest(assignment)
 
 
 def _sources_digest(assignment: Assignment) -> str:

@@ -36,7 +36,7 @@ def check_name(name: str) -> None:
 def copy_assignment(original: Assignment, copy: Assignment) -> None:
     """Copies all but the generated files, and whatever the original's course shares among its assignments."""
     generated = (*original.stubs, original.recording)
-    own = [path for path in _files(original.folder) if path not in generated]
+    own = [path for path in visible_files(original.folder) if path not in generated]
     own += [original.solution, original.mistakes, original.alternatives, original.hidden_checks]
     renamed = re.compile(
         rf"(?<=assignments[./]){original.name}\b|(?<=\btest_){original.name}\b|\b{original.name}(?=\.(py|ipynb)\b)"
@@ -63,11 +63,11 @@ def copy_assignment(original: Assignment, copy: Assignment) -> None:
 
 
 def _shared_files(course: Course) -> list[Path]:
-    hidden = [path for path in _files(course.root / "autograder_tests") if not path.name.startswith("test_")]
-    return hidden + [path for folder in course.shared_folders() for path in _files(folder)]
+    hidden = [path for path in visible_files(course.root / "autograder_tests") if not path.name.startswith("test_")]
+    return hidden + [path for folder in course.shared_folders() for path in visible_files(folder)]
 
 
-def _files(folder: Path) -> list[Path]:
+def visible_files(folder: Path) -> list[Path]:
     hidden = re.compile(r"__pycache__|\.")
     found = (path for path in folder.rglob("*") if path.is_file())
     return sorted(path for path in found if not any(map(hidden.match, path.relative_to(folder).parts)))

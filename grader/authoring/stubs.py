@@ -3,15 +3,28 @@
 import ast
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import nbformat
 
-from grader.checking.work import read_solution
 from grader.course import Assignment, Exercise
 from grader.errors import GraderFault
 from grader.reading.statements import Statement, split_statements
+from grader.reading.work import read_solution
 
 _BUG = re.compile(r"^( *)# stub:(?: (.*))?\n.*$", re.M)
+_INTRODUCTION = """# {title}
+
+Read [the lesson](README.md), and run the next two cells. Then write each answer, run its cell,
+and run the check below it. If you are stuck, run `hint("{exercise}")` with the exercise's name."""
+_SETUP = """# On Colab, upload the course's zip in the Files panel, and remove the # from the next line.
+# !unzip -qn "*.zip" && pip install -q msgspec "pytest>=8.4"
+import sys
+from pathlib import Path
+
+folders = [Path.cwd(), *Path.cwd().parents, *Path.cwd().iterdir()]
+sys.path[:0] = [str(folder) for folder in folders if (folder / "course.toml").is_file()][:1]
+from grader.notebook import check, hint"""
 
 
 @dataclass(frozen=True)
@@ -34,10 +47,7 @@ def generate_stubs(assignment: Assignment) -> Stubs:
     check = f"pytest assignments/{assignment.name}"
     header = f'"""{title}\n\nRead README.md, write each answer, and check your work with: {check}\n"""\n\n{imports}'
     script = "\n\n\n".join([header.rstrip(), *exercises.values()]) + "\n"
-    introduction = (
-        f"# {title}\n\nRead [the lesson](README.md), write each answer, save, and check your work with `{check}`."
-    )
-    return Stubs(exercises, script, _notebook(introduction, imports, exercises))
+    return Stubs(exercises, script, _notebook(assignment, imports, exercises))
 
 
 def _stub(exercise: Exercise, definition: Statement, lines: list[str]) -> str:
@@ -64,10 +74,15 @@ def _imports(statements: list[Statement]) -> str:
     return text.rstrip()
 
 
-def _notebook(introduction: str, imports: str, exercises: dict[str, str]) -> str:
-    cells = [nbformat.v4.new_markdown_cell(introduction, id="title"), nbformat.v4.new_code_cell(imports, id="imports")]
+def _notebook(assignment: Assignment, imports: str, exercises: dict[str, str]) -> str:
+    text: Any = nbformat.v4.new_markdown_cell
+    code: Any = nbformat.v4.new_code_cell
+    introduction = _INTRODUCTION.format(title=assignment.settings.title, exercise=next(iter(exercises)))
+    cells = [text(introduction, id="title"), code(_SETUP, id="setup"), code(imports, id="imports")]
     for number, (name, stub) in enumerate(exercises.items(), start=1):
-        cells.append(nbformat.v4.new_markdown_cell(f"## {number}. `{name}`", id=f"heading-{number}"))
-        cells.append(nbformat.v4.new_code_cell(stub, id=f"answer-{number}"))
+        cells += [text(f"## {number}. `{name}`", id=f"heading-{number}"), code(stub, id=f"answer-{number}")]
+        cells.append(code(f'check("{name}")', id=f"check-{number}"))
+        if try_it := assignment.exercises[name].try_it.strip():
+            cells.append(code(f"# Try it out, once the check passes.\n{try_it}", id=f"try-{number}"))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return str(nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))) + "\n"

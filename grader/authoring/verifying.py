@@ -13,12 +13,12 @@ from grader.authoring.building import stale_files
 from grader.authoring.mutants import mutants_of
 from grader.batch.jobs import Done, Job
 from grader.batch.pool import Pool
-from grader.checking.recorded import RecordedExercise, read_recording
+from grader.checking.recorded import RecordedExercise, read_recorded
 from grader.checking.verdict import Verdict
-from grader.checking.work import Work, read_solution
 from grader.course import Assignment
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source, read_source
+from grader.reading.work import Work, read_solution
 from grader.running.values import unpack
 
 Role = Literal["stub", "right answer", "mistake", "copied output", "mutant"]
@@ -51,14 +51,14 @@ def verify(
         found.problems[f"{path} is out of date. Run `grader build {assignment.name}`."] = []
     if found.problems:
         return found
-    recording, solution = read_recording(assignment).exercises, read_solution(assignment).programs
+    recording, solution = read_recorded(assignment), read_solution(assignment).programs
     jobs = (((seed, name), Job(assignment.name, solution[name], _secret(seed))) for seed in seeds for name in names)
     recorded: dict[tuple[int, str], RecordedExercise] = {}
     for (seed, name), done in pool.run(jobs):
         if done.fault:
             found.problems[done.fault].append(seed)
         else:
-            recorded[seed, name] = msgspec.structs.replace(recording[name], outputs=done.outputs)
+            recorded[seed, name] = recording[name].with_outputs(done.outputs)
     trials = [
         (role, answer, seed)
         for role, answer in _answers(assignment, recording, mutate)

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import msgspec
-
 from grader.batch.jobs import Done, Job
 from grader.batch.pool import Pool
-from grader.checking.recorded import Recording
+from grader.checking.recorded import RecordedExercise
 from grader.checking.verdict import Finding, Verdict
-from grader.checking.work import Work
 from grader.course import Assignment
 from grader.reading.discovery import Submission
 from grader.reading.source import Unreadable, read_source
+from grader.reading.work import Work
 from grader.recording.result import Result, exercise_result, total
 
 
@@ -26,16 +24,13 @@ class _InProgress:
 def grade_class(
     pool: Pool,
     assignment: Assignment,
-    recording: Recording,
+    recorded: dict[str, RecordedExercise],
     references: dict[str, Done],
     submissions: list[Submission],
     secret: str,
 ) -> Iterator[Result]:
     """Yields each result as soon as it is whole."""
-    recorded = {
-        name: msgspec.structs.replace(each, outputs=references[name].outputs)
-        for name, each in recording.exercises.items()
-    }
+    recorded = {name: each.with_outputs(references[name].outputs) for name, each in recorded.items()}
     settled: list[_InProgress] = []
 
     def jobs() -> Iterator[tuple[_InProgress, Job]]:

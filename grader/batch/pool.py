@@ -29,8 +29,10 @@ def usable_cores() -> int:
 
 
 class Pool:
-    def __init__(self, assignments: list[Assignment], workers: int, sandbox: Sandbox | None) -> None:
-        self._assignments, self._sandbox = assignments, sandbox
+    def __init__(
+        self, assignments: list[Assignment], workers: int, sandbox: Sandbox | None, own_code: bool = False
+    ) -> None:
+        self._settings = assignments, sandbox, own_code
         self._server = ForkServer(EVERYTHING, workers) if CAN_FORK else None
         self._workers: dict[Connection, BaseProcess] = {}
         for index in range(workers):
@@ -40,9 +42,12 @@ class Pool:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self.close(abort=error is not None)
+
+    def close(self, abort: bool = False) -> None:
         for pipe, process in self._workers.items():
             pipe.close()
-            if error:
+            if abort:
                 process.terminate()
         for process in self._workers.values():
             process.join(_SECONDS_TO_STOP)
@@ -83,7 +88,7 @@ class Pool:
     def _start_worker(self, control: socket.socket | None) -> Connection:
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        process = context.Process(target=work, args=(theirs, self._assignments, self._sandbox, control))
+        process = context.Process(target=work, args=(theirs, control, *self._settings))
         process.start()
         # The server must see the end of the socket when the worker dies, so we keep no copy.
         theirs.close()

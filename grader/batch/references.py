@@ -10,9 +10,10 @@ import msgspec
 
 from grader.batch.jobs import Done, Job
 from grader.batch.pool import Pool
-from grader.checking.work import read_solution
 from grader.course import Assignment
-from grader.recording.folder import OutputFolder, write_whole
+from grader.reading.work import read_solution
+from grader.recording.files import write_whole
+from grader.recording.folder import OutputFolder
 
 _LIBRARIES = ("keras", "matplotlib", "numpy", "pandas", "scikit-learn", "tensorflow")
 

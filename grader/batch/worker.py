@@ -22,11 +22,15 @@ from grader.running.launchers import Launcher, make_launcher
 
 
 def work(
-    pipe: Connection, assignments: list[Assignment], sandbox: Sandbox | None, control: socket.socket | None
+    pipe: Connection,
+    control: socket.socket | None,
+    assignments: list[Assignment],
+    sandbox: Sandbox | None,
+    own_code: bool,
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: pytest.exit("stopped"))
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     root = str(assignments[0].course.root)
     sys.path.insert(0, root)
@@ -34,7 +38,7 @@ def work(
     options = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "--import-mode=importlib", "--capture=no"]
     options += ["-p", "grader.plugin", "-p", "no:cacheprovider", "-p", "no:logging", "-W", "ignore"]
     options += [*map(str, modules)] or [str(assignments[0].folder)]
-    with closing(make_launcher(sandbox, control)) as launcher:
+    with closing(make_launcher(sandbox, control, own_code=own_code)) as launcher:
         pytest.main(options, plugins=[_JobLoop(pipe, assignments, launcher)])
 
 

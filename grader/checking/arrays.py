@@ -15,9 +15,15 @@ _HALF_PRECISION_TOLERANCE = 1e-3
 class Mismatch(AssertionError):
     """Two arrays differ. The judge, who knows the call's arguments, works out how."""
 
+    along: Any = None
+
     def __init__(self, seen: np.ndarray, expected: np.ndarray, rtol: float, atol: float, what: str) -> None:
         super().__init__(what)
         self.seen, self.expected, self.rtol, self.atol, self.what = seen, expected, rtol, atol, what
+
+    @property
+    def can_be_drawn(self) -> bool:
+        return self.along is not None and np.shape(self.along) == self.seen.shape == self.expected.shape
 
     def close(self, first: Any, second: Any) -> bool:
         return np.shape(first) == np.shape(second) and bool(np.allclose(first, second, self.rtol, self.atol))
@@ -73,11 +79,16 @@ def assert_matches(
     rtol: float = RELATIVE_TOLERANCE,
     atol: float = ABSOLUTE_TOLERANCE,
     what: str = "the result",
+    along: Any = None,
 ) -> None:
-    """The shapes must be equal, never broadcast, and the values close. `what` names the thing in the finding."""
+    """The shapes must be equal, never broadcast, and the values close.
+
+    `what` names the thing in the finding. Given the inputs as `along`, the report draws both curves.
+    """
     array = as_array(seen, what)
     if array.dtype == np.float16:
         rtol = max(rtol, _HALF_PRECISION_TOLERANCE)
     mismatch = Mismatch(array.astype(float), np.asarray(expected, dtype=float), rtol, atol, what)
     if not mismatch.close(mismatch.seen, mismatch.expected):
+        mismatch.along = along
         raise mismatch

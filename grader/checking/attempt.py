@@ -11,14 +11,16 @@ import msgspec
 import numpy as np
 import pytest
 
+from grader.checking.arrays import Mismatch
 from grader.checking.diagnosis.explain import explain
 from grader.checking.diagnosis.mistakes import Symptoms, symptom_of
 from grader.checking.failures import Raised, Undefined
+from grader.checking.illustrations import compare_curves
 from grader.checking.inspection import line_near
 from grader.checking.reference import Outputs, Reference
 from grader.checking.session import Learner, Session, derive_seed
 from grader.checking.suite import Bench, Check
-from grader.checking.verdict import CheckResult, Finding, Outcome
+from grader.checking.verdict import CheckResult, Finding, Illustration, Outcome
 from grader.errors import GraderFault
 from grader.running.supervisor import Ended
 
@@ -39,6 +41,7 @@ class Attempt:
     symptoms: Symptoms = field(default_factory=dict)
     causes: set[str] = field(default_factory=set)
     picture: bytes | None = None
+    illustration: Illustration | None = None
     curves: dict[str, list[float | None]] = field(default_factory=dict)
     output: str = ""
     _figure: int | None = None
@@ -70,6 +73,8 @@ class Attempt:
         result.status, result.score = "failed" if problem else "passed", session.score
         if not check.hidden:
             self.symptoms[check.name] = symptom_of(problem) if problem else None
+            if isinstance(problem, Mismatch) and is_first_failure and problem.can_be_drawn:
+                self.illustration = compare_curves(problem.along, problem.seen, problem.expected)
             if session.figures and (self._figure is None or (problem and is_first_failure)):
                 self._figure = max(session.figures, key=lambda figure: len(figure.axes)).number
         if problem:
@@ -97,6 +102,9 @@ class Attempt:
         for name in _CURVES:
             if values := [value for fit in last_run for value in fit.history.get(name, ())][:_MAX_CURVE_POINTS]:
                 self.curves[name] = [value if math.isfinite(value) else None for value in values]
+        if pictures and session.illustrate and not self._stopped:
+            with suppress(AssertionError, Raised, Ended):
+                self.illustration = session.illustrate()
         if pictures and self._figure is not None and not self._stopped:
             with suppress(Raised, Ended, TypeError, ValueError):
                 png = base64.b64decode(session.probe("figures.picture", self._figure))

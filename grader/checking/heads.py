@@ -60,7 +60,7 @@ def assert_classifier(
         if needs_bend and not output.bends:
             raise Failure(
                 "no-non-linearity",
-                "Your model can only draw a straight boundary: layers without an activation add up to one linear layer.",
+                "Your model can draw only a straight boundary: layers with no activation add up to one linear layer.",
                 'Give it hidden layers with an activation such as `activation="relu"`.',
                 near=r"Sequential\(|Input\(",
             )
@@ -69,7 +69,7 @@ def assert_classifier(
 
 
 def assert_regressor(model: Any, inputs: np.ndarray) -> None:
-    """The model must be fresh, give one unrestricted number for each example, and be compiled with a regression loss."""
+    """The model must be fresh, give one unrestricted number for each example, and have a regression loss."""
     assert_fresh(model_facts(model))
     output = read_output(model, inputs)
     if output.units != 1:

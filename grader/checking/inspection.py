@@ -7,24 +7,13 @@ from collections.abc import Iterator
 from grader.checking.verdict import Finding
 from grader.reading.names import FUNCTIONS, called_name, root_name
 from grader.reading.program import Program
-from grader.reading.statements import parse_quietly
+from grader.reading.stubs import is_bare_constant
 
 _NEVER_LOOKS_UP = {"debug", "info", "name_scope", "print", "title", "ValueError", "TypeError"}
 
 
-def is_blank(program: Program) -> bool:
-    """Whether the definition holds nothing but a docstring, `pass` or `raise NotImplementedError`."""
-    node = program.definition.node if program.definition else None
-    return isinstance(node, FUNCTIONS) and all(map(_is_placeholder, node.body))
-
-
-def is_unchanged(program: Program, stub: str) -> bool:
-    node = program.definition.node if program.definition else None
-    return node is not None and _essence(node) == _essence(parse_quietly(stub).body[0])
-
-
 def written_answer(program: Program) -> str:
-    node = program.definition.node if program.definition else None
+    node = program.node
     texts = [part.value for part in ast.walk(node) if isinstance(part, ast.Constant)] if node else []
     return "\n".join(text.strip() for text in texts if isinstance(text, str)).strip()
 
@@ -62,7 +51,7 @@ def _library_names(
     program: Program, parts: list[ast.AST], own: set[str], own_attributes: set[str], imported: set[str]
 ) -> Iterator[tuple[str, int]]:
     used = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
-    final = program.definition.node if program.definition else None
+    final = program.node
     for part in parts:
         if isinstance(part, ast.Attribute) and (part.attr not in own_attributes or root_name(part) in imported):
             yield part.attr, part.lineno
@@ -82,7 +71,7 @@ def _library_names(
 
 def unused_parameters(program: Program) -> list[tuple[str, bool]]:
     """Each parameter that the function never reads, and whether it is optional."""
-    node = program.definition.node if program.definition else None
+    node = program.node
     if not isinstance(node, FUNCTIONS):
         return []
     read = {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
@@ -95,9 +84,8 @@ def line_near(program: Program, pattern: str = "") -> int | None:
     definition = program.definition
     if definition is None:
         return None
-    own_lines = range(definition.line, definition.line + definition.text.count("\n") + 1)
     if hits := lines_matching(program, pattern) if pattern else []:
-        return max(hits, key=lambda line: (line in own_lines, line))
+        return max(hits, key=lambda line: (line in definition.span, line))
     returns = (
         [part.lineno for part in ast.walk(definition.node) if isinstance(part, ast.Return)] if definition.node else []
     )
@@ -114,21 +102,5 @@ def lines_matching(program: Program, pattern: str) -> list[int]:
 
 
 def _docstring_lines(program: Program) -> set[int]:
-    strings = [part for node in program.nodes for part in ast.walk(node) if _is_bare_constant(part)]
+    strings = [part for node in program.nodes for part in ast.walk(node) if is_bare_constant(part)]
     return {line for part in strings for line in range(part.lineno, (part.end_lineno or 0) + 1)}  # type: ignore[attr-defined]
-
-
-def _is_bare_constant(node: ast.AST) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def _is_placeholder(node: ast.stmt) -> bool:
-    raises = isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
-    return raises or isinstance(node, ast.Pass) or _is_bare_constant(node)
-
-
-def _essence(node: ast.stmt) -> list[str]:
-    """The code, without the docstring, comments or layout."""
-    if not isinstance(node, FUNCTIONS):
-        return [ast.dump(node)]
-    return [ast.dump(part) for part in (*node.decorator_list, *node.body) if not _is_bare_constant(part)]

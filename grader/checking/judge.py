@@ -20,6 +20,7 @@ from grader.errors import GraderFault
 from grader.reading.names import imported_packages
 from grader.reading.program import Program
 from grader.reading.statements import parse_quietly
+from grader.reading.stubs import is_blank, is_unchanged
 from grader.running.launchers import Launcher
 from grader.running.messages import Form
 
@@ -56,7 +57,7 @@ class Judge:
     def judge(self, program: Program, recorded: RecordedExercise) -> tuple[Verdict, Symptoms]:
         if settled := self._from_text_alone(program, recorded.stub):
             return settled, {}
-        unchanged = inspection.is_unchanged(program, recorded.stub)
+        unchanged = is_unchanged(program, recorded.stub)
         checks = [check for check in self.checks if not (unchanged and check.hidden)]
         attempt = self._best_attempt(program, checks, recorded.outputs, is_reference=False)
         outcome, finding = attempt.outcome, self._refined(attempt, program, recorded)
@@ -65,7 +66,7 @@ class Judge:
         verdict = self._verdict(outcome, finding)
         verdict.score = 0.0 if outcome in ("not_started", "over_limit") else _score(attempt)
         verdict.checks, verdict.output = attempt.results, attempt.output
-        verdict.picture, verdict.curves = attempt.picture, attempt.curves
+        verdict.picture, verdict.curves, verdict.illustration = attempt.picture, attempt.curves, attempt.illustration
         return verdict, attempt.symptoms
 
     def _from_text_alone(self, program: Program, stub: str) -> Verdict | None:
@@ -74,10 +75,10 @@ class Judge:
         if program.definition and program.definition.error:
             return self._verdict("crashed", syntax_error(program.definition))
         if self.exercise.written_points:
-            if not (text := inspection.written_answer(program)) or inspection.is_unchanged(program, stub):
+            if not (text := inspection.written_answer(program)) or is_unchanged(program, stub):
                 return self._verdict("not_started", _not_started(program))
             return msgspec.structs.replace(self._verdict("needs_marking", None), written_answer=text)
-        if inspection.is_blank(program):
+        if is_blank(program):
             return self._verdict("not_started", _not_started(program))
         if self.exercise.by_hand and (finding := inspection.ready_made_use(program, self.exercise.by_hand)):
             return self._verdict("wrong", finding)

@@ -56,7 +56,7 @@ def _range_failure() -> Failure:
     return Failure(
         "range-not-covered",
         "The regions do not cover the whole range of the points.",
-        "Take the x range from column 0 of the points and the y range from column 1, each from its minimum to its maximum.",
+        "Take the x range from the minimum and maximum of column 0, and the y range from those of column 1.",
         near=_RANGE_LINES,
     )
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from grader.checking import phrases
 from grader.checking.failures import Failure, Raised, Undefined
-from grader.checking.verdict import Score
+from grader.checking.verdict import Illustration, Score
 from grader.course import Exercise, Limits
 from grader.errors import GraderFault
 from grader.reading.program import Program
@@ -53,6 +53,7 @@ class Session:
     figures: list[Figure] = field(default_factory=list)
     fits: dict[int, list[Fit]] = field(default_factory=dict)
     score: Score | None = None
+    illustrate: Callable[[], Illustration | None] | None = None
     passed_integers: bool = False
     remembered: dict[Any, Any] = field(default_factory=dict)
     supervisor: Supervisor | None = None

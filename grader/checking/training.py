@@ -1,12 +1,13 @@
 """Verdicts on training: a threshold from the reference's own runs, and further seeds before a low score counts."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 
 import numpy as np
 
 from grader.checking.behaviour import Output, read_output
 from grader.checking.failures import Failure
+from grader.checking.illustrations import illustrate_classifier
 from grader.checking.inspection import lines_matching
 from grader.checking.models import model_facts
 from grader.checking.probing import probe_array
@@ -54,10 +55,15 @@ def assert_accurate(
     *,
     slack: float,
     tries: int = 4,
+    class_names: Sequence[str] | None = None,
 ) -> None:
     """`assert_learns` with accuracy as the score. The labels never leave this process."""
 
     def accuracy(model: Handle) -> float:
+        def classify(examples: np.ndarray) -> np.ndarray:
+            return np.asarray(probabilities(model, examples).argmax(axis=1))
+
+        session_of(model).illustrate = lambda: illustrate_classifier(classify, inputs, labels, class_names)
         chances = probabilities(model, inputs)
         return float(np.mean(chances.argmax(axis=1) == labels) if np.isfinite(chances).all() else np.nan)
 

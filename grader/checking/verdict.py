@@ -5,6 +5,7 @@ from typing import Literal
 import msgspec
 
 Outcome = Literal["passed", "not_started", "wrong", "crashed", "over_limit", "needs_marking", "grader_fault"]
+DONE: tuple[Outcome, ...] = ("passed", "needs_marking")  # nothing is left for the learner to do
 
 
 class Finding(msgspec.Struct, kw_only=True):
@@ -41,8 +42,36 @@ class CheckResult(msgspec.Struct):
     score: Score | None = None
 
 
+class Comparison(msgspec.Struct, tag=True):
+    """The learner's curve and the right one."""
+
+    x: list[float]
+    seen: list[float | None]
+    expected: list[float]
+
+
+class Boundary(msgspec.Struct, tag=True):
+    """A digit for the class of each cell, bottom row first; and labelled points, in shares of the width and height."""
+
+    rows: list[str]
+    points: list[tuple[float, float, int]]
+
+
+class Example(msgspec.Struct):
+    png: bytes
+    predicted: str
+    true: str
+
+
+class Gallery(msgspec.Struct, tag=True):
+    examples: list[Example]
+
+
+Illustration = Comparison | Boundary | Gallery
+
+
 class Verdict(msgspec.Struct, kw_only=True):
-    """`score` is None after a grader fault. The picture, curves and output come from public inputs alone."""
+    """`score` is None after a grader fault. The pictures, curves and output come from public inputs alone."""
 
     name: str
     outcome: Outcome
@@ -51,6 +80,7 @@ class Verdict(msgspec.Struct, kw_only=True):
     findings: list[Finding] = []
     checks: list[CheckResult] = []
     picture: bytes | None = None
+    illustration: Illustration | None = None
     curves: dict[str, list[float | None]] = {}
     output: str = ""
     written_answer: str = ""

@@ -9,8 +9,7 @@ def run(options: Namespace) -> int:
     assignments = Course.open(options.course, bundled=False).assignments(options.assignments)
     for assignment in assignments if not options.force else ():
         refuse_to_overwrite_work(assignment)
-    # The code is the author's own, so it needs no confinement.
-    with Pool(assignments, options.jobs or usable_cores(), sandbox=None) as pool:
+    with Pool(assignments, options.jobs or usable_cores(), sandbox=None, own_code=True) as pool:
         for assignment in assignments:
             build(pool, assignment)
             print(f"Built {assignment.folder}")

@@ -18,7 +18,7 @@ def run(options: Namespace) -> int:
     check_name(name)
     assignment = Assignment(start_course(folder), name)
     copy_assignment(original, assignment)
-    with Pool([assignment], options.jobs or usable_cores(), sandbox=None) as pool:
+    with Pool([assignment], options.jobs or usable_cores(), sandbox=None, own_code=True) as pool:
         build(pool, assignment)
     print(f"Started the assignment {name} in {assignment.course.root}.")
     print(f"Edit solutions/{name}.py there, then run `grader build` and `grader verify`.")

@@ -17,8 +17,7 @@ def run(options: Namespace) -> int:
         raise UsageError(f"There is no exercise named {min(unknown)} in these assignments.")
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     screen, sound = console(), True
-    # The code is the author's own, so it needs no confinement.
-    with Pool(assignments, options.jobs or usable_cores(), sandbox=None) as pool:
+    with Pool(assignments, options.jobs or usable_cores(), sandbox=None, own_code=True) as pool:
         for assignment in assignments:
             if not (names := [name for name in assignment.exercises if name in (options.exercise or [name])]):
                 continue

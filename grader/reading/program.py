@@ -18,6 +18,10 @@ class Program:
     lookalike: tuple[str, int] | None = None
 
     @property
+    def node(self) -> ast.stmt | None:
+        return self.definition.node if self.definition else None
+
+    @property
     def nodes(self) -> list[ast.stmt]:
         return [statement.node for statement in self.statements if statement.node]
 

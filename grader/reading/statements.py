@@ -27,6 +27,10 @@ class Statement:
     error: str = ""
     error_line: int = 0
 
+    @property
+    def span(self) -> range:
+        return range(self.line, self.line + self.text.count("\n") + 1)
+
 
 def split_statements(source: Source) -> list[Statement]:
     return [statement for cell in source.cells for statement in _split_cell(cell)]

@@ -3,7 +3,7 @@
 import msgspec
 
 from grader.checking.verdict import Verdict
-from grader.checking.work import Work
+from grader.reading.work import Work
 
 FORMAT_VERSION = 1
 _MAX_CODE_LINES = 300

@@ -6,12 +6,17 @@ from functools import cache
 import jinja2
 from markupsafe import Markup, escape
 
-from grader.recording.result import Result
+from grader.recording.result import ExerciseResult, Result
 from grader.reporting import charts, text
 
 
 def render_report(result: Result) -> str:
     return _environment().get_template("report.html").render(result=result)
+
+
+def render_exercise(exercise: ExerciseResult, file: str) -> str:
+    """A fragment to show under a notebook's cell."""
+    return _environment().get_template("inline.html").render(exercise=exercise, file=file)
 
 
 @cache

@@ -12,7 +12,7 @@ from grader.checking.verdict import Outcome
 from grader.recording.result import Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
 
-_STYLES: dict[Outcome, str] = {"passed": "green", "not_started": "dim", "needs_marking": "cyan"}
+STYLES: dict[Outcome | None, str] = {None: "yellow", "passed": "green", "not_started": "dim", "needs_marking": "cyan"}
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -36,7 +36,7 @@ class Summary:
         self.faults: Counter[str] = Counter()
 
     def add(self, result: Result) -> None:
-        signs = [Text(LABELS[each.outcome][0], _STYLES.get(each.outcome, "red")) for each in result.exercises]
+        signs = [Text(LABELS[each.outcome][0], STYLES.get(each.outcome, "red")) for each in result.exercises]
         failed = [each for each in result.exercises if each.outcome != "not_started"]
         causes = dict.fromkeys(finding.cause for each in failed for finding in each.findings)
         score = points(result.score) + ("" if result.score is None else f"/{points(result.max_score)}")

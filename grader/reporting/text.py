@@ -3,10 +3,11 @@
 import re
 import textwrap
 
-from grader.checking.verdict import Finding, Outcome
+from grader.checking.verdict import DONE, Finding, Outcome
 from grader.recording.result import ExerciseResult
 
 WIDTH = 100
+_BAR_WIDTH = 20
 # Each outcome has a sign and a word, so nothing rests on colour.
 LABELS: dict[Outcome, tuple[str, str]] = {
     "passed": ("✓", "passed"),
@@ -26,6 +27,16 @@ def printable(text: str) -> str:
 
 def points(score: float | None) -> str:
     return "no grade" if score is None else f"{round(score, 2):g}"
+
+
+def state_line(name: str, state: Outcome | None) -> str:
+    sign, words = LABELS[state] if state else ("~", "not checked since it changed")
+    return f"{sign} {name}: {words}"
+
+
+def progress_line(states: dict[str, Outcome | None]) -> str:
+    done = sum(state in DONE for state in states.values())
+    return f"[{'#' * (_BAR_WIDTH * done // max(len(states), 1)):-<{_BAR_WIDTH}}] {done} of {len(states)} done"
 
 
 def place(file: str, finding: Finding) -> str:

@@ -21,7 +21,8 @@ from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
 from grader.running.server import Fork, receive_number
 
-CAN_FORK = sys.platform == "linux"
+# macOS can fork, but its system libraries do not survive that.
+CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
 # All that a child learns of the grader's environment.
 _INHERITED = {"HOME", "LD_LIBRARY_PATH", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "XDG_CACHE_HOME"}
 _INHERITED |= {"PYTHONHOME", "PYTHONPATH", "PYTHONUSERBASE"}
@@ -178,4 +179,8 @@ class SpawnLauncher:
 
 
 def make_launcher(sandbox: Sandbox | None, control: socket.socket | None = None, *, own_code: bool = False) -> Launcher:
-    return ForkLauncher(sandbox, control) if CAN_FORK else SpawnLauncher(reuse=own_code)
+    if CAN_FORK:
+        return ForkLauncher(sandbox, control)
+    if sandbox:
+        raise GraderFault("Submissions cannot be confined where processes cannot be forked.")
+    return SpawnLauncher(reuse=own_code)

@@ -78,14 +78,22 @@ def _serve(control: socket.socket) -> NoReturn:
 
 
 def _fork(control: socket.socket, request: Fork, connection: int, output: int) -> int:
-    from py_landlock import get_abi_version
-
     from grader.running.child.loop import serve
-    from grader.running.confinement.enter import enter
+    from grader.running.confinement.limits import apply_limits
 
     if request.sandbox:
+        from py_landlock import get_abi_version
+
+        from grader.running.confinement.enter import enter
+
         # The library's first call starts a program to find libc, which is too slow to do in every child.
         get_abi_version()
+
+    def confine() -> None:
+        apply_limits(request.limits)
+        if request.sandbox:
+            enter(request.sandbox, request.prepare.scratch)
+
     if pid := os.fork():
         os.close(connection)
         os.close(output)
@@ -95,6 +103,6 @@ def _fork(control: socket.socket, request: Fork, connection: int, output: int) -
         os.dup2(output, 1)
         os.dup2(output, 2)
         os.close(output)
-        serve(socket.socket(fileno=connection), lambda: enter(request.sandbox, request.prepare.scratch, request.limits))
+        serve(socket.socket(fileno=connection), confine)
     finally:
         os._exit(1)

@@ -75,7 +75,7 @@ def most_confused_pair(y_true, y_pred):
 
 
 def save_and_reload(model, folder):
-    path = os.sep.join([folder, "fashion.keras"])
+    path = folder + os.sep + "fashion.keras"
     tf.keras.models.save_model(model, path)
     return tf.keras.models.load_model(path)
 

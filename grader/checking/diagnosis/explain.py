@@ -90,7 +90,7 @@ def _explain_raised(raised: Raised, program: Program) -> tuple[Outcome, Finding]
     error, definition = raised.error, program.definition
     line = error.line if error.line in program.lines else None
     if error.kind == "NotImplementedError" and line and definition:
-        if definition.line <= line <= definition.line + definition.text.count("\n"):
+        if line in definition.span:
             why, step = "The stub's `raise NotImplementedError` is still there.", "Replace it with your answer."
             return "not_started", Finding(cause="not-started", line=line, why=why, step=step)
         why = "Your answer calls a function that you have not written yet."

@@ -38,6 +38,9 @@ def _observation(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> t
     given = arguments[0] if len(arguments) == 1 else None
     if not worst:
         return f"For {call}, {mismatch.what} is {ours}.", f"It should be {right}."
+    if mismatch.can_be_drawn:
+        where = f"For an input of {phrases.number(np.asarray(mismatch.along)[worst])}"
+        return f"{where}, {mismatch.what} is {ours}.", f"It should be {right}."
     if isinstance(given, np.ndarray) and given.shape == seen.shape:
         where = f"Where the input holds {phrases.number(given[worst])}, at {list(worst)}"
         return f"{where}, {mismatch.what} holds {ours}.", f"It should be {right}."

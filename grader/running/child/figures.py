@@ -160,7 +160,7 @@ def _lines(axes: Any) -> list[descriptions.Line]:
 def _look(artist: Any) -> tuple[str, str]:
     if isinstance(artist, Line2D):
         return to_hex(artist.get_color()), f"{artist.get_linestyle()} {artist.get_marker()}"
-    colours = to_rgba_array(artist.get_facecolor()) if hasattr(artist, "get_facecolor") else []
+    colours = to_rgba_array(artist.get_facecolor() if hasattr(artist, "get_facecolor") else "none")
     return to_hex(colours[0]) if len(colours) else "", ""
 
 

@@ -53,6 +53,8 @@ def _prepare(request: Prepare) -> None:
     os.chdir(request.scratch)
     os.environ.update(HOME=request.scratch, TMPDIR=request.scratch, KERAS_HOME=request.scratch)
     tempfile.tempdir = request.scratch
+    # Graded code cannot import from the course, so self-check must not let it either.
+    sys.path[:] = [entry for entry in sys.path if entry and not os.path.exists(f"{entry}/course.toml")]  # noqa: PTH110 - never raises
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
 

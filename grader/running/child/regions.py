@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import matplotlib as mpl
 import msgspec
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -18,12 +17,9 @@ _REACH_PIXELS = 4
 def read(figure_number: int, axes_number: int, places: np.ndarray, most_markers: int) -> Any:
     """A set of more than `most_markers` dots counts as background."""
     figure = figure_numbered(figure_number)
-    axes = figure.axes[axes_number]
-    dots = [
-        each
-        for each in axes.collections
-        if isinstance(each, PathCollection) and len(each.get_offsets()) <= most_markers
-    ]  # type: ignore[arg-type]
+    axes: Any = figure.axes[axes_number]
+    scatters: list[Any] = [each for each in axes.collections if isinstance(each, PathCollection)]
+    dots = [each for each in scatters if len(each.get_offsets()) <= most_markers]
     dotted = [line for line in axes.lines if line.get_marker() not in ("None", "", " ", None)]
     background = [each for each in (*axes.images, *axes.collections, *axes.patches) if each not in dots]
     markers = [marker for each in (*dots, *dotted) if each.get_visible() for marker in _markers(each)]
@@ -55,13 +51,15 @@ def _markers(artist: Any) -> list[tuple[Point, str]]:
 def _colours(figure: Any, axes: Any, background: list[Any], places: np.ndarray) -> list[tuple[int, int, int, int]]:
     others = [each for each in (*figure.get_children(), *axes.get_children()) if each not in (axes, *background)]
     hidden = [each for each in others if each.get_visible()]
-    mpl.artist.setp(hidden, visible=False)
+    for artist in hidden:
+        artist.set_visible(False)
     try:
         canvas: Any = FigureCanvasAgg(figure)
         canvas.draw()
         pixels, centres = np.asarray(canvas.buffer_rgba())[::-1], axes.transData.transform(places)
     finally:
-        mpl.artist.setp(hidden, visible=True)
+        for artist in hidden:
+            artist.set_visible(True)
     colours = []
     for column, row in np.nan_to_num(centres).clip(-1e6, 1e6).astype(int):
         rows, columns = (slice(max(at - _REACH_PIXELS, 0), max(at + _REACH_PIXELS + 1, 0)) for at in (row, column))

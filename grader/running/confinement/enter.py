@@ -2,8 +2,6 @@
 
 import ctypes
 import os
-import resource
-import signal
 import stat
 from contextlib import suppress
 
@@ -11,18 +9,12 @@ import psutil
 from py_landlock import AccessFs, PathBeneathAttr, RulesetAttr, RulesetFd, add_rule, create_ruleset, restrict_self
 from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_net, get_supported_scope
 
-from grader.course import Limits
 from grader.running.confinement import Sandbox
+from grader.running.confinement.limits import LIBC, require
 
-_LIBC = ctypes.CDLL(None, use_errno=True)
-_PR_SET_PDEATHSIG = 1
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _INSTRUCTION_BYTES = 22, 2, 8
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
-# Thread stacks and allocator arenas are reserved and mostly never touched.
-_RESERVED_BYTES = 2**30
-_MAX_FILE_BYTES = 300 * 2**20
-_MAX_OPEN_FILES = 256
 _NOT_IN_SCRATCH = AccessFs.EXECUTE | AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.MAKE_SYM
 
 
@@ -30,32 +22,18 @@ class _FilterProgram(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
-def enter(sandbox: Sandbox | None, scratch: str, limits: Limits) -> None:
+def enter(sandbox: Sandbox, scratch: str) -> None:
     """The process must have one thread: the restrictions pass only to threads that it starts later."""
-    if sandbox and psutil.Process().num_threads() > 1:
+    if psutil.Process().num_threads() > 1:
         raise RuntimeError("a thread was started before the process could be confined")
-    # These back the supervisor up between two of its looks.
-    data = psutil.Process().memory_info().data + int(limits.memory_mb * 2**20) + _RESERVED_BYTES
-    _lower(resource.RLIMIT_DATA, data)
-    _lower(resource.RLIMIT_FSIZE, _MAX_FILE_BYTES)
-    _lower(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
-    _lower(resource.RLIMIT_CORE, 0)
-    if sandbox:
-        _require(_LIBC.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-        ruleset = _landlock_rules(sandbox, scratch)
-        restrict_self(ruleset, None)
-        os.close(ruleset)
-        _drop_capabilities()
-    _require(_LIBC.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0))
-    if sandbox:
-        program = _FilterProgram(len(sandbox.call_filter) // _INSTRUCTION_BYTES, sandbox.call_filter)
-        _require(_LIBC.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0))
-
-
-def _lower(kind: int, value: int) -> None:
-    _, hard = resource.getrlimit(kind)
-    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
-    resource.setrlimit(kind, (value, value))
+    require(LIBC.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+    ruleset = _landlock_rules(sandbox, scratch)
+    restrict_self(ruleset, None)
+    os.close(ruleset)
+    # Root keeps its user id, but none of its privileges.
+    require(LIBC.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()))
+    program = _FilterProgram(len(sandbox.call_filter) // _INSTRUCTION_BYTES, sandbox.call_filter)
+    require(LIBC.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0))
 
 
 def _landlock_rules(sandbox: Sandbox, scratch: str) -> RulesetFd:
@@ -79,13 +57,3 @@ def _landlock_rules(sandbox: Sandbox, scratch: str) -> RulesetFd:
     allow(os.devnull, AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE)
     allow(scratch, everything & ~_NOT_IN_SCRATCH)
     return ruleset
-
-
-def _drop_capabilities() -> None:
-    """Root keeps its user id, but none of its privileges."""
-    _require(_LIBC.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()))
-
-
-def _require(result: int) -> None:
-    if result:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

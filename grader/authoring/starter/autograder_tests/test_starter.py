@@ -1,4 +1,4 @@
-from grader.checking import assert_matches, points
+from grader.vocabulary import assert_matches, points
 
 
 @points(1)

@@ -1,4 +1,4 @@
-from grader.checking import assert_matches
+from grader.vocabulary import assert_matches
 
 
 def test_center_columns(learner, reference, rng):

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.checking.inspection import is_unchanged
-from grader.checking.recorded import Recording
 from grader.course import Assignment
 from grader.errors import GraderFault
 from grader.reading.program import Program
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source, Unreadable, read_source
+from grader.reading.stubs import is_started
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,10 @@ def read_solution(assignment: Assignment) -> Work:
         raise GraderFault(f"Cannot read the reference solution: {error}") from error
 
 
-def holds_work(path: Path, assignment: Assignment, recording: Recording) -> bool:
+def holds_work(path: Path, assignment: Assignment, stubs: dict[str, str]) -> bool:
     """False for the untouched stub, and for a file that defines none of the exercises."""
     try:
         programs = Work.of(read_source(path), assignment).programs
     except (OSError, Unreadable):
         return path.stem.casefold() == assignment.name.casefold()
-    return any(
-        (program.definition or program.lookalike) and not is_unchanged(program, recording.exercises[name].stub)
-        for name, program in programs.items()
-    )
+    return any(is_started(program, stubs[name]) for name, program in programs.items())

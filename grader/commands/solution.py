@@ -1,0 +1,18 @@
+from argparse import Namespace
+
+from grader.checking.verdict import DONE
+from grader.commands.score import STUDENT, full_assignment, own_grades
+from grader.learning.workspace import find_exercise, open_workspace
+from grader.reading.work import read_solution
+
+
+def run(options: Namespace) -> int:
+    workspace = open_workspace(options.course)
+    assignment, name = find_exercise(workspace, options.exercise)
+    solution = read_solution(full_assignment(assignment)).programs[name]
+    result = own_grades(workspace).load(STUDENT, assignment.name)
+    if not (result and any(each.name == name and each.outcome in DONE for each in result.exercises)):
+        print(f"Pass {name} first: `grader score {assignment.name}` grades it, and `grader hint {name}` helps.")
+        return 1
+    print("\n\n".join(statement.text for statement in solution.statements))
+    return 0

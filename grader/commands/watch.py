@@ -1,0 +1,17 @@
+from argparse import Namespace
+from contextlib import closing, suppress
+
+from grader.learning.checker import Checker
+from grader.learning.progress import current_assignment
+from grader.learning.watching import Watcher
+from grader.learning.workspace import open_workspace
+from grader.reporting.terminal import console
+
+
+def run(options: Namespace) -> int:
+    course = open_workspace(options.course)
+    current = course.assignment(options.assignment) if options.assignment else current_assignment(course)
+    with closing(Checker(course)) as checker, suppress(KeyboardInterrupt):
+        checker.warm_up()
+        Watcher(course.assignments([]), current, checker, console()).run()
+    return 0

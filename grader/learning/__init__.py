@@ -1,0 +1,1 @@
+"""The learner's side: their files, their progress, and checks that stay warm."""

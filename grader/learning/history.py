@@ -1,0 +1,51 @@
+"""Rebuilds a live kernel's code from the cells that it has run. A kernel cannot be forked safely."""
+
+import ast
+import inspect
+import textwrap
+from typing import Any
+
+from grader.reading.names import FUNCTIONS
+from grader.reading.source import MAX_CODE_CHARACTERS, Source
+from grader.reading.statements import Statement, parse_quietly, split_statements
+
+
+def live_source(cells: list[str], namespace: dict[str, Any]) -> Source:
+    """`cells[n]` is what ran as `In [n]`. Definitions that never took effect, or have been deleted, are left out."""
+    recent: list[tuple[int | None, str]] = []
+    size = 0
+    for number, text in reversed(list(enumerate(cells))):
+        if (size := size + len(text) + 1) > MAX_CODE_CHARACTERS:
+            break
+        recent.insert(0, (number, text))
+    source = Source.from_cells("this notebook", recent)
+    statements = split_statements(source)
+    # Jupyter runs nothing of a cell that has a syntax error.
+    refused = {source.locate(statement.line)[0] for statement in statements if statement.error}
+    dead = [each for each in statements if source.locate(each.line)[0] in refused]
+    dead += _superseded([each for each in statements if each not in dead], namespace)
+    lines = {line for statement in dead for line in statement.span}
+    for cell in source.cells:
+        cell.lines[:] = ["" if number in lines else text for number, text in enumerate(cell.lines, cell.first_line)]
+    return source
+
+
+def _superseded(statements: list[Statement], namespace: dict[str, Any]) -> list[Statement]:
+    """The definitions after the one that is in force, as when a line above them raised."""
+    definitions: dict[str, list[Statement]] = {}
+    for statement in statements:
+        if isinstance(statement.node, FUNCTIONS):
+            definitions.setdefault(statement.node.name, []).append(statement)
+    dead = []
+    for name, versions in definitions.items():
+        live = _syntax_of(namespace.get(name))
+        in_force = [index for index, each in enumerate(versions) if each.node and ast.dump(each.node) == live]
+        dead += versions if name not in namespace else versions[in_force[-1] + 1 :] if in_force else []
+    return dead
+
+
+def _syntax_of(function: Any) -> str | None:
+    try:
+        return ast.dump(parse_quietly(textwrap.dedent(inspect.getsource(function))).body[0])
+    except (OSError, TypeError, SyntaxError, IndexError):
+        return None

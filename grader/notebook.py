@@ -1,0 +1,73 @@
+"""Checking and hints from inside a Jupyter or Colab notebook: `check("sigmoid")`."""
+
+import atexit
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from grader.course import Assignment, Course
+from grader.errors import GraderFault, UsageError
+from grader.learning.checker import Checker
+from grader.learning.history import live_source
+from grader.learning.progress import hints_text
+from grader.learning.workspace import find_exercise
+from grader.reading.source import Unreadable
+from grader.reading.work import Work
+from grader.recording.result import exercise_result
+from grader.reporting.html import render_exercise
+from grader.reporting.text import LABELS, finding_text
+
+
+@dataclass(frozen=True)
+class _Feedback:
+    text: str
+    html: str | None = None
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str | None:
+        return self.html
+
+
+def check(exercise: Any) -> None:
+    """Runs the public checks on the function of this name as it is now defined, and shows what they find."""
+    from IPython.core.getipython import get_ipython
+    from IPython.display import display
+
+    shell: Any = get_ipython()
+    if shell is None:
+        raise UsageError("`check` works in a notebook. For a script, run pytest.")
+    try:
+        assignment, name = _find(exercise)
+        work = Work.of(live_source(shell.history_manager.input_hist_raw, shell.user_ns), assignment)
+        verdict = _checker(assignment.course).check(assignment, work.programs[name], pictures=True)
+        result = exercise_result(verdict, work)
+        text = finding_text(result, work.source.name) or " ".join((*LABELS[result.outcome], name))
+        feedback = _Feedback(
+            text, None if result.outcome == "grader_fault" else render_exercise(result, work.source.name)
+        )
+    except (GraderFault, Unreadable, UsageError) as error:
+        feedback = _Feedback(str(error))
+    display(feedback)  # type: ignore[no-untyped-call]
+
+
+def hint(exercise: Any) -> None:
+    """Shows one more of the exercise's hints than the last call did."""
+    try:
+        print(hints_text(*_find(exercise)))
+    except (GraderFault, UsageError) as error:
+        print(error)
+
+
+def _find(exercise: Any) -> tuple[Assignment, str]:
+    return find_exercise(Course.open(None), getattr(exercise, "__name__", None) or str(exercise))
+
+
+@cache
+def _checker(course: Course) -> Checker:
+    checker = Checker(course)
+    checker.warm_up()
+    # Registered after multiprocessing's own handler, so it runs before that waits for the worker.
+    atexit.register(checker.close)
+    return checker

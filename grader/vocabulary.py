@@ -1,0 +1,43 @@
+"""The names that checks are written in. See docs/authoring.md."""
+
+from grader.checking.arrays import as_array, as_parts, assert_matches
+from grader.checking.failures import Failure, Raised
+from grader.checking.figures import colour_name, draw, find_curve
+from grader.checking.heads import assert_classifier, assert_regressor
+from grader.checking.heatmaps import AxisMeaning, assert_heatmap
+from grader.checking.models import model_facts
+from grader.checking.numbers import numbers_in
+from grader.checking.reference import measure
+from grader.checking.regions import assert_regions
+from grader.checking.session import as_float64, once
+from grader.checking.suite import points
+from grader.checking.tables import assert_same_columns
+from grader.checking.training import assert_accurate, assert_learns, fit, predict, probabilities
+
+__all__ = [
+    "AxisMeaning",
+    "Failure",
+    "Raised",
+    "as_array",
+    "as_float64",
+    "as_parts",
+    "assert_accurate",
+    "assert_classifier",
+    "assert_heatmap",
+    "assert_learns",
+    "assert_matches",
+    "assert_regions",
+    "assert_regressor",
+    "assert_same_columns",
+    "colour_name",
+    "draw",
+    "find_curve",
+    "fit",
+    "measure",
+    "model_facts",
+    "numbers_in",
+    "once",
+    "points",
+    "predict",
+    "probabilities",
+]
