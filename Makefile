@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	$(BIN)/grader grade essentials examples/class --out grades
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest
+	$(BIN)/python -m pytest -rfEs
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -28,3 +28,4 @@ sweep: $(INSTALLED)
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput
+	$(BIN)/python -m benchmarks.selfcheck

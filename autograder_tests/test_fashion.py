@@ -2,7 +2,7 @@ import pytest
 
 from assignments.fashion import test_fashion as public
 from autograder_tests import hidden_data
-from grader.vocabulary import assert_accurate, assert_matches, points
+from grader.vocabulary import assert_accurate, points
 
 
 @points(1)
@@ -24,9 +24,8 @@ def test_first_layer_weights(learner, helpers, rng):
 @points(2)
 def test_most_confused_pair(learner, reference, rng):
     """It finds the commonest error."""
-    for classes in (4, 7, 10, 10, 10, 13):
-        labels = public.confusions(rng, classes)
-        assert_matches(learner.most_confused_pair(*labels), reference.most_confused_pair(*labels))
+    for classes in (4, 7, 10, 13):
+        public.assert_finds_pair(learner, reference, *public.confusions(rng, classes))
 
 
 @points(1)

@@ -59,7 +59,7 @@ def test_split_train_test_seed(learner, rng):
 def test_batches_per_epoch(learner, reference, rng):
     """It counts the batches, with and without a smaller last one."""
     size, full = rng.integers(8, 65, size=2).tolist()
-    for samples in (size * full + 1, size * full, size * full - 1, size - 1, size):
+    for samples in (size * full + 1, size * full, size * (full + 1), size * full - 1, size - 1, size):
         assert_matches(learner.batches_per_epoch(samples, size), reference.batches_per_epoch(samples, size))
 
 

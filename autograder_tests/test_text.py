@@ -28,5 +28,5 @@ def test_predict_probabilities_batch(learner, reference, helpers, rng):
 @points(1)
 def test_predict_probabilities_single_row(learner, reference, helpers, rng):
     """It works for a single row."""
-    for features in (2, 5):
-        public.assert_probabilities(learner, reference, helpers, rng, rows=1, features=features)
+    for logit in (rng.uniform(0.1, 0.9), rng.uniform(-4, -1)):
+        public.assert_probabilities(learner, reference, helpers, rng, rows=1, features=5, logit=logit)

@@ -64,14 +64,15 @@ for size, names in ((4, list("abcd")), (2, None)):
 }
 
 
-def create(folder: Path, cohort: list[Answers]) -> None:
+def create(folder: Path, cohort: list[Answers], hidden: bool = True) -> None:
     """Writes the course into `folder`, and the cohort's notebooks into its `submitted`."""
     (folder / "source/essentials").mkdir(parents=True)
     (folder / "nbgrader_config.py").write_text('c = get_config()\nc.CourseDirectory.course_id = "benchmark"\n')
     cells = [nbformat.v4.new_code_cell(SETUP)]
     for name, test in TESTS.items():
         cells.append(_cell(name, "### BEGIN SOLUTION\npass\n### END SOLUTION", solution=True))
-        cells.append(_cell(f"test-{name}", f"### BEGIN HIDDEN TESTS{test}### END HIDDEN TESTS", solution=False))
+        source = f"### BEGIN HIDDEN TESTS{test}### END HIDDEN TESTS" if hidden else test
+        cells.append(_cell(f"test-{name}", source, solution=False))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
     nbformat.write(notebook, folder / "source/essentials/essentials.ipynb")

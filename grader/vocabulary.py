@@ -1,11 +1,11 @@
 """The names that checks are written in. See docs/authoring.md."""
 
 from grader.checking.arrays import as_array, as_parts, assert_matches
-from grader.checking.failures import Failure, Raised
+from grader.checking.failures import Failure, Raised, edge_case
 from grader.checking.figures import colour_name, draw, find_curve
 from grader.checking.heads import assert_classifier, assert_regressor
 from grader.checking.heatmaps import AxisMeaning, assert_heatmap
-from grader.checking.models import model_facts
+from grader.checking.models import layers_in_training, model_facts
 from grader.checking.numbers import numbers_in
 from grader.checking.reference import measure
 from grader.checking.regions import assert_regions
@@ -31,8 +31,10 @@ __all__ = [
     "assert_same_columns",
     "colour_name",
     "draw",
+    "edge_case",
     "find_curve",
     "fit",
+    "layers_in_training",
     "measure",
     "model_facts",
     "numbers_in",

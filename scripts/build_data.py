@@ -1,4 +1,4 @@
-"""Rebuilds the course's data files. It needs no network beyond the packages named in docs/data.md."""
+"""Rebuilds the course's data files. It needs no network beyond the packages named in docs/development.md."""
 
 import argparse
 import json

@@ -32,7 +32,10 @@ def first_layer_weights(model):
 
 
 def most_confused_pair(y_true, y_pred):
-    """Return (true, predicted): the two class numbers of the largest confusion-matrix cell off the diagonal."""
+    """Return (true, predicted): the two class numbers of the largest confusion-matrix cell off the diagonal.
+
+    Every class occurs in y_true.
+    """
     wrong = y_true != y_pred
     pairs, counts = np.unique(np.column_stack([y_true[wrong], y_pred[wrong]]), axis=0, return_counts=True)
     return tuple(pairs[counts.argmax()])

@@ -1,9 +1,11 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from grader.batch.pool import Pool
 from grader.running.confinement import plan_sandbox
-from tests.support import COURSE, Grading
+from tests.support import COURSE, Grading, grader
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -21,3 +23,29 @@ def pool():
 def judge(pool):
     """Grades one exercise of some code, confined, as `grader grade` does."""
     return Grading(pool).judge
+
+
+@pytest.fixture(scope="session")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released") / "course"
+    run = grader("release", "--out", folder)
+    assert run.returncode == 0, run.stderr
+    return folder
+
+
+@pytest.fixture
+def handout(released, tmp_path):
+    """A learner's own copy, unpacked from the zip."""
+    shutil.unpack_archive(released.with_suffix(".zip"), tmp_path)
+    return tmp_path / "course"
+
+
+@pytest.fixture(scope="session")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("there is no Chromium on the PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)

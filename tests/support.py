@@ -3,6 +3,8 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 from textwrap import dedent
 
 from grader.batch.jobs import Job
@@ -81,3 +83,15 @@ def notebook_text(*cells):
     """In the oldest format that learners hand in: version 4.0, with no cell ids."""
     cells = [{"cell_type": "code", "source": cell.splitlines(True), "metadata": {}, "outputs": []} for cell in cells]
     return json.dumps({"nbformat": 4, "nbformat_minor": 0, "metadata": {}, "cells": cells})
+
+
+def new_environment(folder):
+    """Gives its site-packages. It borrows this environment's libraries, but not the checkout."""
+    venv.create(folder, symlinks=True)
+    packages = next(folder.glob("lib/python*/site-packages"))
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    return packages
+
+
+def answer_sigmoid(path, formula="1 / (1 + np.exp(-x))"):
+    replace_in(path, "    raise NotImplementedError", f"    return {formula}")

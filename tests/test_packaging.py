@@ -2,12 +2,10 @@
 
 import shutil
 import subprocess
-import sysconfig
-import venv
 
 import pytest
 
-from tests.support import ROOT, copy_course, python, results_of
+from tests.support import ROOT, copy_course, new_environment, python, results_of
 
 SOURCES = (
     "pyproject.toml",
@@ -54,9 +52,7 @@ def git_url_of(source):
 @pytest.mark.parametrize("distribute", [wheel_of, git_url_of])
 def test_the_installed_package_grades_and_guards_its_own_copy_of_the_course(tmp_path, distribute):
     requirement, environment = distribute(copy_course(tmp_path / "source", *SOURCES)), tmp_path / "environment"
-    venv.create(environment, symlinks=True)
-    packages = next(environment.glob("lib/python*/site-packages"))
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    packages = new_environment(environment)
     options = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed"]
     installed = python(
         "-m", "pip", "--python", environment / "bin/python", "install", *options, requirement, cwd=tmp_path

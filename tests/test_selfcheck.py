@@ -1,10 +1,11 @@
 import json
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support import ROOT, SIGMOID, copy_course, python, replace_in
+from tests.support import ROOT, SIGMOID, answer_sigmoid, copy_course, python, replace_in
 
 
 @pytest.fixture
@@ -45,7 +46,7 @@ def test_a_selection_and_exit_first_work(clone):
 
 def test_the_edited_file_is_checked_and_the_newer_of_two(clone):
     script, notebook = (clone / f"assignments/essentials/essentials.{suffix}" for suffix in ("py", "ipynb"))
-    replace_in(notebook, "    raise NotImplementedError", "    return 1 / (1 + np.exp(-x))")
+    answer_sigmoid(notebook)
     assert check(clone, "assignments/essentials", "-k", "sigmoid").returncode == 0
     script.write_text(SIGMOID.replace("-x", "x"))
     os.utime(notebook, (0, 0))
@@ -73,3 +74,42 @@ def test_the_hidden_checks_need_a_submission():
     run = check(ROOT, "autograder_tests")
     assert run.returncode == pytest.ExitCode.USAGE_ERROR
     assert "add --submission FILE" in run.stderr
+
+
+AS_ON_WINDOWS = """
+import os, sys
+del os.fork
+sys.modules.update(dict.fromkeys(["py_landlock", "pyseccomp", "grader.running.confinement.limits"]))
+"""
+
+
+@pytest.mark.parametrize("submission", ["right.py", "mistaken.py", "crashing.py", "never_ending.py"])
+def test_without_forking_or_confinement_the_verdicts_are_the_same(clone, submission):
+    shutil.copy(ROOT / "examples/class" / submission, clone / "assignments/essentials/essentials.py")
+    replace_in(clone / "course.toml", "seconds = 10", "seconds = 3")
+    replace_in(clone / "course.toml", "memory_mb = 2048", "memory_mb = 600")
+    (clone / "site").mkdir()
+    (clone / "site/sitecustomize.py").write_text(AS_ON_WINDOWS)
+    arguments = ("-m", "pytest", "assignments/essentials", "-v", "--no-header")
+    with ThreadPoolExecutor() as threads:
+        forked, spawned = threads.map(
+            lambda env: python(*arguments, cwd=clone, env=env), [{}, {"PYTHONPATH": str(clone / "site")}]
+        )
+    assert spawned.stdout.count("::test_") >= 13
+    assert (spawned.returncode, spawned.stderr) == (forked.returncode, "")
+    assert spawned.stdout.split("\n")[:-2] == forked.stdout.split("\n")[:-2]
+
+
+def test_a_numpy_answer_is_checked_without_tensorflow(clone):
+    (clone / "site/tensorflow").mkdir(parents=True)
+    (clone / "site/tensorflow/__init__.py").write_text(f"open({str(clone / 'imported')!r}, 'w')")
+    answer_sigmoid(clone / "assignments/essentials/essentials.py")
+    run = python("-m", "pytest", "assignments", "-k", "sigmoid", cwd=clone, env={"PYTHONPATH": str(clone / "site")})
+    assert "3 passed" in run.stdout
+    assert not (clone / "imported").exists()
+
+
+def test_an_answer_cannot_lean_on_the_courses_modules_which_grading_refuses(clone):
+    code = SIGMOID.replace("    return", "    from assignments.common import datasets\n    return")
+    (clone / "assignments/essentials/essentials.py").write_text(code)
+    assert "No module named 'assignments'" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout

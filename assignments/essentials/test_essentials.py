@@ -10,6 +10,7 @@ from grader.vocabulary import (
     assert_heatmap,
     assert_matches,
     draw,
+    edge_case,
     fit,
     once,
 )
@@ -58,12 +59,22 @@ def test_sigmoid_values(learner, reference):
     assert_matches(learner.sigmoid(x), reference.sigmoid(x), along=x)
 
 
+@edge_case(
+    "only-for-vectors",
+    "Your function is right for a row of numbers, but not for an array with more axes.",
+    "Use whole-array operations, which keep any shape. A loop walks the first axis only.",
+)
 def test_sigmoid_any_shape(learner, reference, rng):
     """It works on an array of any shape."""
     x = rng.normal(scale=4, size=(2, 3, 4))
     assert_matches(learner.sigmoid(x), reference.sigmoid(x))
 
 
+@edge_case(
+    "wrong-at-extremes",
+    "Your function is right for ordinary inputs, but not for huge ones, where `exp` overflows.",
+    "Do not clip the input or paper over NaN. `1 / (1 + inf)` is 0, which is already right.",
+)
 def test_sigmoid_extremes(learner, reference):
     """It is right for very large and very small inputs."""
     x = np.array([[-1000.0, -30.0, -9.0], [9.0, 30.0, 1000.0]])
@@ -76,6 +87,11 @@ def test_relu_values(learner, reference):
     assert_matches(learner.relu(x), reference.relu(x), along=x)
 
 
+@edge_case(
+    "only-for-plain-inputs",
+    "Your function is right for a row of ordinary numbers, but not for more axes, or tiny or huge values.",
+    "Use one whole-array operation, with no loop, upper limit or rounding.",
+)
 def test_relu_any_shape(learner, reference, rng):
     """It works on an array of any shape, with tiny and huge numbers."""
     x = rng.normal(size=(2, 3, 4)) * [0.001, 1, 10, 10_000]
@@ -88,6 +104,11 @@ def test_normalize_images_full_range(learner, reference, rng):
     assert_matches(learner.normalize_images(images), reference.normalize_images(images), along=images)
 
 
+@edge_case(
+    "scale-depends-on-batch",
+    "Your function is right for a bright batch but not for a dim one, so its scale depends on the pixels present.",
+    "Always divide by 255, and do nothing else.",
+)
 def test_normalize_images_dim_batch(learner, reference, rng):
     """A dim batch stays dim."""
     for darkest, brightest in ((20, 100), (0, 1)):

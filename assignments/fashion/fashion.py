@@ -25,7 +25,10 @@ def first_layer_weights(model):
 
 
 def most_confused_pair(y_true, y_pred):
-    """Return (true, predicted): the two class numbers of the largest confusion-matrix cell off the diagonal."""
+    """Return (true, predicted): the two class numbers of the largest confusion-matrix cell off the diagonal.
+
+    Every class occurs in y_true.
+    """
     raise NotImplementedError
 
 

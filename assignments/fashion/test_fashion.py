@@ -8,6 +8,8 @@ from grader.vocabulary import (
     assert_accurate,
     assert_classifier,
     assert_matches,
+    edge_case,
+    layers_in_training,
     model_facts,
     once,
     predict,
@@ -38,9 +40,14 @@ def assert_dropout(model, images):
         raise Failure(
             "dropout-always-on", why, "Do not fix `training=True`. Keras switches it for you.", near="training"
         )
-    if not varies(training=True):
-        why = "The model behaves the same in training as in prediction, so it has no dropout that acts."
-        step = "Add a `Dropout` layer with a rate above 0, and do not fix `training=False`."
+    # Noise and augmentation also make a model vary in training. Dropout without a Keras layer shows only as variation.
+    layers = layers_in_training(model, images)
+    random_layers = [(kind, acts) for kind, acts in layers if any(word in kind for word in ("Drop", "Noise", "Rand"))]
+    if not varies(training=True) or (
+        random_layers and not any(acts and "Drop" in kind for kind, acts in random_layers)
+    ):
+        why = "No dropout acts while the model is training."
+        step = "Add a `Dropout` layer with a rate above 0, pass its result on, and do not fix `training=False`."
         raise Failure("no-dropout", why, step, near=r"Dropout|Dense\(")
 
 
@@ -80,17 +87,28 @@ def assert_first_weights(learner, helpers, rng, designs):
 
 
 def confusions(rng, classes):
-    """The commonest error is not that of the commonest pair in both directions, nor the largest share of a row."""
-    counts = rng.integers(1, 8, size=(classes, classes))
-    a, b, c, d = rng.permutation(classes)[:4]
-    counts[np.diag_indices(classes)] = 60
-    counts[[a, a, b, b, b, c, d], [a, b, a, b, c, d, c]] = 200, 25, 1, 5, 17, 21, 19
-    return np.divmod(rng.permutation(np.repeat(np.arange(counts.size), counts.ravel())), classes)
+    """The commonest error is not the commonest in both directions, nor the largest share, nor in the fullest row."""
+    counts = rng.integers(1, 8, size=(classes, classes)) + 60 * np.eye(classes, dtype=int)
+    counts[:4, :4] = [[200, 25, 2, 1], [1, 5, 17, 2], [20, 3, 60, 21], [9, 2, 19, 60]]
+    names = rng.permutation(classes)
+    return names[np.array(np.divmod(rng.permutation(np.repeat(np.arange(counts.size), counts.ravel())), classes))]
+
+
+def assert_finds_pair(learner, reference, y_true, y_pred):
+    """Also with the class numbers reversed, which moves the pair across the diagonal."""
+    for labels in ((y_true, y_pred), (y_true.max() - y_true, y_true.max() - y_pred)):
+        assert_matches(learner.most_confused_pair(*labels), reference.most_confused_pair(*labels))
 
 
 def assert_saves_and_reloads(learner, helpers, rng):
-    model = helpers.model_after(["Dropout"], False, rng.normal(size=(5, 4)), rng.normal(size=4))
+    """Twice in one folder, so that the second model must take the first one's place."""
     folder, inspect_folder = helpers.watched_folder()
+    for _ in range(2):
+        model = helpers.model_after(["Dropout"], False, rng.normal(size=(5, 4)), rng.normal(size=4))
+        assert_round_trip(learner, helpers, model, folder, inspect_folder)
+
+
+def assert_round_trip(learner, helpers, model, folder, inspect_folder):
     loaded = learner.save_and_reload(model, folder)
     files, was_read = inspect_folder()
     if not files:
@@ -104,7 +122,9 @@ def assert_saves_and_reloads(learner, helpers, rng):
         raise Failure("not-reloaded", why, "Return the result of `keras.models.load_model`.")
     if not same_weights:
         why = "The model that you return has other weights than the one that was saved."
-        raise Failure("weights-differ", why, "Save the model that you were given, and return the loaded one unchanged.")
+        raise Failure(
+            "weights-differ", why, "Always save the model that you were given, even over an older file, and load that."
+        )
 
 
 def test_train_classifier_is_sound(learner):
@@ -127,9 +147,19 @@ def test_first_layer_weights(learner, helpers, rng):
 
 def test_most_confused_pair(learner, reference, rng):
     """It finds the commonest error."""
-    for classes in (5, 4, 11):
-        labels = confusions(rng, classes)
-        assert_matches(learner.most_confused_pair(*labels), reference.most_confused_pair(*labels))
+    for classes in (5, 4):
+        assert_finds_pair(learner, reference, *confusions(rng, classes))
+
+
+@edge_case(
+    "assumes-few-classes",
+    "Your function is right for a few classes, but not for more than ten.",
+    "Take the number of classes from the labels.",
+)
+def test_most_confused_pair_many_classes(learner, reference, rng):
+    """It works for any number of classes."""
+    labels = confusions(rng, 11)
+    assert_finds_pair(learner, reference, *(labels + 10 - reference.most_confused_pair(*labels)[1]) % 11)
 
 
 def test_save_and_reload(learner, helpers, rng):

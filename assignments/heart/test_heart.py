@@ -9,6 +9,7 @@ from grader.vocabulary import (
     assert_learns,
     assert_matches,
     assert_same_columns,
+    edge_case,
     model_facts,
     predict,
     probabilities,
@@ -46,7 +47,11 @@ def assert_standardises(learner, reference, train, test):
             factor = np.where(varying, np.sqrt(1 - 1 / len(train)), 1)
             right_train, right_test = right_train * factor, right_test * factor
     assert_matches(seen_train, right_train, rtol=1e-3, atol=1e-4, what="train")
-    assert_matches(seen_test, right_test, rtol=1e-3, atol=1e-4, what="test")
+    why = "The training rows are scaled correctly, but the test rows are not scaled by the same numbers."
+    with edge_case(
+        "test-scaled-differently", why, "Keep the training mean and deviation in variables, and use them twice."
+    ):
+        assert_matches(seen_test, right_test, rtol=1e-3, atol=1e-4, what="test")
 
 
 def assert_no_leak(train, test):
@@ -73,7 +78,7 @@ def assert_heart_architecture(learner, rng):
     if not np.allclose(
         predict(model, inputs), logits if output.kind == "logits" else 1 / (1 + np.exp(-logits)), atol=1e-4
     ):
-        why = "The hidden layer's activation is not ReLU." if output.bends else "The hidden layer has no activation."
+        why = "The 16 units are not followed by a ReLU."
         raise Failure("hidden-not-relu", why, 'Give it `activation="relu"`.', near=r"16")
 
 
@@ -127,6 +132,11 @@ def test_standardize_by_training_rows(learner, reference, rng):
     assert_standardises(learner, reference, unlike_columns(rng, 8, 3), unlike_columns(rng, 5, 3))
 
 
+@edge_case(
+    "wrong-with-constant-column",
+    "Your function is right until a column is constant.",
+    "Change only that column's deviation, and keep the column.",
+)
 def test_standardize_constant_column(learner, reference, rng):
     """A constant column stays finite."""
     train, test = unlike_columns(rng, 6, 4), unlike_columns(rng, 2, 4)

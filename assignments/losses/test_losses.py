@@ -9,6 +9,7 @@ from grader.vocabulary import (
     assert_classifier,
     assert_matches,
     assert_regressor,
+    edge_case,
 )
 
 # Leaves room for the epsilon that an answer may clip with or add.
@@ -91,6 +92,11 @@ def test_leaky_relu_values(learner, reference):
     assert_matches(learner.leaky_relu(x, 0.3), reference.leaky_relu(x, 0.3), along=x)
 
 
+@edge_case(
+    "wrong-for-some-slopes",
+    "Your function is right for one slope, but not for another, or not for a 2-D array.",
+    "Use `slope` exactly as given. 0 is a real slope, though `slope or ...` treats it as missing.",
+)
 def test_leaky_relu_any_slope(learner, reference, rng):
     """It works for any shape and any slope, even 0."""
     for slope in (0.05, 0.0):
@@ -104,12 +110,22 @@ def test_softmax_batch(learner, reference, rng):
         assert_matches(learner.softmax(logits), reference.softmax(logits))
 
 
+@edge_case(
+    "only-for-batches",
+    "Your function is right for a batch, but not for a single vector.",
+    "Use `axis=-1`, and leave the shape as it is.",
+)
 def test_softmax_vector(learner, reference, rng):
     """It works for a single vector."""
     logits = rng.normal(size=4)
     assert_matches(learner.softmax(logits), reference.softmax(logits))
 
 
+@edge_case(
+    "wrong-at-extremes",
+    "Your function is right for ordinary logits, but not for huge ones. Clipping loses their differences.",
+    "Subtract each row's own maximum before `exp`, and do nothing else.",
+)
 def test_softmax_extremes(learner, reference):
     """It is right for very large and very small rows in one batch."""
     logits = np.array([[1000.0, 1001.0, 999.0], [-1000.0, -1002.0, -1001.0], [0.0, 1.0, 2.0], [1000.0, 0.0, -1000.0]])
@@ -124,6 +140,11 @@ def test_binary_cross_entropy_values(learner, reference):
     )
 
 
+@edge_case(
+    "wrong-at-the-ends",
+    "Your loss is right for ordinary probabilities, but not where one is exactly 0 or 1.",
+    "Clip them by a tiny epsilon, such as 1e-7. A sure and right prediction should cost about 0.",
+)
 def test_binary_cross_entropy_ends(learner, reference):
     """It is finite for probabilities of exactly 0 and 1."""
     assert_finite_at_the_ends(learner, reference, np.array([1, 0]), np.array([0.8, 0.3]))
@@ -136,6 +157,11 @@ def test_binary_cross_entropy_from_logits_small(learner, reference):
     assert_matches(learner.binary_cross_entropy_from_logits(*examples), expected, **EPSILON_ROOM)
 
 
+@edge_case(
+    "wrong-for-negative-logits",
+    "Your loss is right for small positive logits, but not once some are negative or larger.",
+    "In the stable formula, check `max(z, 0)` and the `abs` in `exp(-abs(z))`.",
+)
 def test_binary_cross_entropy_from_logits_signs(learner, reference):
     """It gives the mean loss for logits of both signs."""
     examples = np.array([1, 0, 1, 0, 0, 1]), np.array([2.5, -1.0, -3.0, 1.5, -0.5, 0.3])
@@ -143,6 +169,11 @@ def test_binary_cross_entropy_from_logits_signs(learner, reference):
     assert_matches(learner.binary_cross_entropy_from_logits(*examples), expected, **EPSILON_ROOM)
 
 
+@edge_case(
+    "wrong-at-extremes",
+    "Your loss is right for ordinary logits, but not for huge ones.",
+    "Do not clip the logits. Compute log(1 + e^z) with `np.logaddexp(0, z)`.",
+)
 def test_binary_cross_entropy_from_logits_extremes(learner, reference):
     """It is right for logits of 1000 and -1000."""
     assert_right_at_extremes(learner, reference, np.array([1, 0, 1, 0]), np.array([1000.0, 1000.0, -900.0, -1000.0]))
@@ -155,6 +186,11 @@ def test_sparse_categorical_cross_entropy_values(learner, reference, rng):
     assert_matches(learner.sparse_categorical_cross_entropy(*examples), expected, **EPSILON_ROOM)
 
 
+@edge_case(
+    "depends-on-labels-present",
+    "Your loss is right only when every class occurs among the labels.",
+    "Take the number of classes from `y_prob`, not from the labels.",
+)
 def test_sparse_categorical_cross_entropy_absent_class(learner, reference, rng):
     """It works when some classes do not occur."""
     examples = np.array([1, 3, 1]), class_probabilities(rng, 3, 6)

@@ -72,7 +72,6 @@ def assert_random_images(learner, helpers, rng, images):
     chances[[0, 1], [right, predicted]] = confidences
     weights = np.linalg.pinv(images.reshape(2, -1).astype(float)) @ np.log(chances)
     model = helpers.dense_model((28, 28), weights, np.zeros(len(names)))
-    captions = [(names[right], confidences[0], names[right]), (names[predicted], confidences[1], names[true])]
     drawn = set()
     for _ in range(RANDOM_CALLS):
         try:
@@ -88,7 +87,7 @@ def assert_random_images(learner, helpers, rng, images):
             why = "The figure should show exactly one of the images, as it is."
             raise Failure("image-not-shown", why, "Pass `images[index]` to `imshow`.", near="imshow")
         index, panel = shown[0]
-        assert_caption(panel.captions, *captions[index])
+        assert_caption(panel.captions, chances[index], names, (right, true)[index])
         drawn.add(index)
     if len(drawn) < 2:
         why = "One of two images was never chosen, in many calls."
@@ -96,7 +95,8 @@ def assert_random_images(learner, helpers, rng, images):
         raise Failure("not-random", why, step, near=r"rand|integers|choice")
 
 
-def assert_caption(texts, predicted, confidence, true):
+def assert_caption(texts, chances, names, label):
+    predicted, confidence, true = names[chances.argmax()], chances.max(), names[label]
     caption = " ".join(text.text for text in texts)
     seen = {"seen": f"The caption is {caption[:120]!r}.", "near": r"title\(|label\(|text\("}
     expected = f"The model predicts {predicted} at {confidence:.0%}, and the true class is {true}."
@@ -108,9 +108,8 @@ def assert_caption(texts, predicted, confidence, true):
         why = "The caption calls the true class the prediction."
         raise Failure("caption-swapped", why, "Swap the two names.", expected=expected, **seen)
     if not any(number.is_share(confidence) for number in numbers_in(caption)):
-        why = "The caption does not give the model's confidence."
-        step = "That is its largest probability for the image as given, as a fraction (0.87) or a percentage (87%)."
-        raise Failure("caption-lacks-confidence", why, step, expected=expected, **seen)
+        step = "Show the largest probability for the image as given, as a fraction (0.87) or a percentage (87%)."
+        raise Failure(*explain_confidence(numbers_in(caption), chances, label), step, expected=expected, **seen)
     colours = {colour_name(text) for text in texts}
     if ("red" in colours) == (predicted == true) or not colours & {"red", "green"}:
         why = "The caption should be green when the prediction is right, and red when it is wrong."
@@ -118,9 +117,29 @@ def assert_caption(texts, predicted, confidence, true):
         raise Failure("wrong-colour", why, step, expected=expected, seen=seen["seen"], near="green|red|color")
 
 
+def explain_confidence(numbers, chances, label):
+    softened = np.exp(chances.max()) / np.exp(chances).sum()
+    for shown, cause, why in (
+        (
+            chances.max() / 100,
+            "fraction-as-percentage",
+            "A fraction is shown with a % sign, but not multiplied by 100.",
+        ),
+        (softened, "softmax-twice", "The model outputs probabilities already, and a second softmax flattens them."),
+        (
+            chances[label],
+            "true-class-confidence",
+            "The caption gives the true class's probability, not the predicted one's.",
+        ),
+    ):
+        if any(number.is_share(shown) for number in numbers):
+            return cause, why
+    return "caption-lacks-confidence", "The caption does not give the model's confidence."
+
+
 def test_plot_decision_boundary_binary(learner, helpers, rng):
     """It paints the two regions of a model with one output."""
-    assert_boundary(learner, helpers, rng, 2, low=(-2, 1), high=(0.5, 3))
+    assert_boundary(learner, helpers, rng, 2, low=(-1.5, -0.5), high=(1.5, 1.5))
 
 
 def test_plot_decision_boundary_multiclass(learner, helpers, rng):

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 
-from grader.vocabulary import Failure, as_array, as_parts, assert_matches
+from grader.vocabulary import Failure, as_array, as_parts, assert_matches, edge_case
 
 PARTS = ("X_train", "X_test", "y_train", "y_test")
 SHUFFLING = r"shuffle|permutation|choice|sample"
@@ -26,9 +26,12 @@ def split_rows(learner, X, y, fraction, seed):
     if set(train) & set(test):
         why = "Some rows are in both parts, so the test would reward a model for remembering them."
         raise Failure("rows-shared", why, "Draw one order without repeats, and cut it at one place.", seen=seen)
+    if len(set(train + test)) < len(train + test):
+        why = "Some rows occur twice, as happens when they are drawn at random with replacement."
+        raise Failure("rows-repeated", why, "Use `permutation`, which gives each row once.", seen=seen, near=SHUFFLING)
     if sorted(train + test) != X[:, 0].tolist():
-        why = "Some rows are in neither part, or occur twice."
-        raise Failure("rows-lost", why, "Draw one order without repeats, and cut it at one place.", seen=seen)
+        why = "Some rows are in neither part."
+        raise Failure("rows-lost", why, "Compute one place to cut, and use it for both parts.", seen=seen)
     for rows, features, labels in ((train, X_train, y_train), (test, X_test, y_test)):
         rows = np.array(rows, dtype=int)
         if not np.array_equal(labels, y[rows]) or not np.allclose(features, X[rows], atol=1e-5):
@@ -71,6 +74,11 @@ def test_batch_shape_colour(learner, reference):
     assert_matches(learner.batch_shape(32, 24, 48, True), reference.batch_shape(32, 24, 48, True))
 
 
+@edge_case(
+    "wrong-for-grey",
+    "Your shape is right for colour images, but not for grey ones.",
+    "A grey image has a channel axis too, of length 1.",
+)
 def test_batch_shape_grey(learner, reference):
     """A batch of grey images has one channel."""
     assert_matches(learner.batch_shape(8, 28, 20, False), reference.batch_shape(8, 28, 20, False))
@@ -82,6 +90,11 @@ def test_flatten_images_row_by_row(learner, reference, rng):
     assert_matches(learner.flatten_images(images), reference.flatten_images(images))
 
 
+@edge_case(
+    "assumes-image-shape",
+    "Your function works for plain 2-D images, but not with channels or for a batch of one.",
+    "Keep the first length, and leave the rest to `-1`.",
+)
 def test_flatten_images_any_size(learner, reference, rng):
     """It works with channels, and for a batch of one."""
     for images in (rng.random((5, 2, 4, 3)), rng.random((1, 4, 4))):
@@ -94,10 +107,26 @@ def test_one_hot_rows(learner, reference):
     assert_matches(learner.one_hot(labels, 3), reference.one_hot(labels, 3))
 
 
+@edge_case(
+    "depends-on-labels-present",
+    "Your function is right only when every class occurs, and there are several classes and labels.",
+    "Make `num_classes` columns, and use each label itself as the column number.",
+)
 def test_one_hot_absent_class(learner, reference):
     """A class that does not occur still has its column."""
     for labels in (np.array([1, 3, 1]), np.array([4])):
         assert_matches(learner.one_hot(labels, 5), reference.one_hot(labels, 5))
+
+
+@edge_case(
+    "wrong-for-two-classes",
+    "With two classes there should still be two columns.",
+    "Scikit-learn's binarisers give just one. Build the rows yourself.",
+)
+def test_one_hot_two_classes(learner, reference):
+    """Two classes get two columns."""
+    labels = np.array([1, 0, 1])
+    assert_matches(learner.one_hot(labels, 2), reference.one_hot(labels, 2))
 
 
 def test_split_train_test_parts(learner, rng):
@@ -116,15 +145,26 @@ def test_batches_per_epoch_remainder(learner, reference):
     assert_matches(learner.batches_per_epoch(194, 32), reference.batches_per_epoch(194, 32))
 
 
+@edge_case(
+    "remainder-miscounted",
+    "Whatever is left over makes exactly one more batch, however few or many samples that is.",
+    "Round the quotient up.",
+)
 def test_batches_per_epoch_nearly_full(learner, reference):
     """So does a last batch that is nearly full, or the only one."""
     for samples in (126, 5):
         assert_matches(learner.batches_per_epoch(samples, 16), reference.batches_per_epoch(samples, 16))
 
 
+@edge_case(
+    "wrong-for-exact-multiple",
+    "Your count is right when samples are left over, but not when they divide evenly.",
+    "Round the quotient up, which leaves a whole number alone.",
+)
 def test_batches_per_epoch_exact(learner, reference):
     """No batch is added when the samples divide evenly."""
-    assert_matches(learner.batches_per_epoch(200, 50), reference.batches_per_epoch(200, 50))
+    for samples in (200, 150, 50):
+        assert_matches(learner.batches_per_epoch(samples, 50), reference.batches_per_epoch(samples, 50))
 
 
 def test_count_parameters_example(learner, reference):
@@ -132,6 +172,11 @@ def test_count_parameters_example(learner, reference):
     assert_matches(learner.count_parameters(29, [16, 1]), reference.count_parameters(29, [16, 1]), rtol=0)
 
 
+@edge_case(
+    "assumes-two-layers",
+    "Your count is right for two layers, but not for more or fewer, or where a size is repeated.",
+    "Loop over all the sizes, and pass each on as the next layer's number of inputs.",
+)
 def test_count_parameters_any_depth(learner, reference):
     """It works for any number of layers."""
     for sizes in ([12, 7, 7, 3], [10]):

@@ -11,9 +11,11 @@ from grader.vocabulary import (
     assert_accurate,
     assert_classifier,
     assert_matches,
+    edge_case,
     fit,
     measure,
     model_facts,
+    predict,
     probabilities,
 )
 
@@ -27,11 +29,12 @@ def assert_vectorises(learner, reference, train, test, about):
     """Words that are equally common could be kept in either order, so the limit is moved off a tie."""
     counts = sorted(Counter(re.findall(r"\b\w\w+\b", " ".join(train).lower())).values(), reverse=True)
     limit = next(limit for limit in range(about, 0, -1) if counts[limit - 1] > counts[limit])
-    matrices = as_parts(learner.vectorize(train, test, limit), "train", "test")
-    for seen, expected, name in zip(
-        matrices, reference.vectorize(train, test, limit), ("training", "test"), strict=True
-    ):
-        assert_matches(seen, expected, what=f"the {name} matrix")
+    seen_train, seen_test = as_parts(learner.vectorize(train, test, limit), "train", "test")
+    right_train, right_test = reference.vectorize(train, test, limit)
+    assert_matches(seen_train, right_train, what="the training matrix")
+    why = "The training matrix is right, but the test texts do not get the same words and weights."
+    with edge_case("refitted-on-test", why, "Fit one vectoriser once, and only `transform` the test texts with it."):
+        assert_matches(seen_test, right_test, what="the test matrix")
 
 
 @cache
@@ -72,14 +75,20 @@ def trained_logistic_model(learner):
     return model
 
 
-def assert_probabilities(learner, reference, helpers, rng, rows, features):
-    weights, bias = rng.normal(size=(features, 1)), rng.normal(size=1)
-    inputs = rng.normal(size=(rows, features)).astype(np.float32)
+def assert_probabilities(learner, reference, helpers, rng, rows, features, logit=None):
+    """Given a `logit`, the first row has that one."""
+    weights, inputs = rng.normal(size=(features, 1)), rng.normal(size=(rows, features)).astype(np.float32)
+    bias = rng.normal(size=1) if logit is None else logit - inputs[0] @ weights
 
     def ask(answer):
-        return answer.predict_probabilities(helpers.logistic_model(weights, bias), inputs)
+        model = helpers.logistic_model(weights, bias)
+        return answer.predict_probabilities(model, inputs), predict(model, inputs)
 
-    assert_matches(ask(learner), measure(reference, ask))
+    (seen, logits_after), (expected, logits) = ask(learner), measure(reference, ask)
+    assert_matches(seen, expected)
+    if not np.allclose(logits_after, logits, atol=1e-4):
+        why = "Your function changes the model that it is given, which no longer outputs logits afterwards."
+        raise Failure("argument-changed", why, "Apply the sigmoid to the model's result.", near=r"activation|\.add\(")
 
 
 def test_vectorize(learner, reference):
@@ -105,6 +114,11 @@ def test_predict_probabilities_batch(learner, reference, helpers, rng):
     assert_probabilities(learner, reference, helpers, rng, rows=6, features=4)
 
 
+@edge_case(
+    "wrong-for-single-row",
+    "Your function is right for a batch, but not for one row whose logit lies between 0 and 1.",
+    "Always apply the sigmoid, whatever the logits look like, and keep the batch axis.",
+)
 def test_predict_probabilities_single_row(learner, reference, helpers, rng):
     """It works for a single row."""
-    assert_probabilities(learner, reference, helpers, rng, rows=1, features=3)
+    assert_probabilities(learner, reference, helpers, rng, rows=1, features=3, logit=0.7)

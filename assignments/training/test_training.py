@@ -6,6 +6,7 @@ from grader.vocabulary import (
     assert_learns,
     assert_matches,
     assert_regressor,
+    edge_case,
     fit,
     measure,
     once,
@@ -35,12 +36,24 @@ def assert_steps(learner, reference, helpers, rng, examples, classes):
         return [(loss, np.concatenate([part.ravel() for part in parts])) for loss, parts in losses_and_weights]
 
     start = np.concatenate([part.ravel() for part in weights])
-    for (loss, after), (right_loss, right_after) in zip(two_steps(learner), measure(reference, two_steps), strict=True):
+
+    def assert_step(loss, after, right_loss, right_after):
         if np.allclose(after, start, atol=1e-6):
             why = "The model's weights are the same after the step as before it."
             raise Failure("gradients-not-applied", why, "Give the gradients to `optimizer.apply`.", near="gradient")
         assert_matches(loss, right_loss, rtol=1e-3, what="the loss")
+        if np.any((after == start.astype(np.float32)) & (np.abs(right_after - start) > 1e-3)):
+            why = "Some of the model's weights are not updated at all."
+            raise Failure(
+                "weights-left-out", why, "Take the gradients of all `model.trainable_weights`.", near="gradient"
+            )
         assert_matches(after - start, right_after - start, rtol=1e-3, atol=1e-4, what="the change in the weights")
+
+    (first, second), (right_first, right_second) = two_steps(learner), measure(reference, two_steps)
+    assert_step(*first, *right_first)
+    why = "The first step is right and the second is not, so what the optimizer remembers, such as momentum, is lost."
+    with edge_case("optimizer-state-lost", why, "Let the optimizer that you are given make the update."):
+        assert_step(*second, *right_second)
 
 
 def line(x):
@@ -140,6 +153,11 @@ def test_lr_schedule_values(learner, reference):
     assert_matches(rates, expected, atol=0, what="the rate", along=epochs)
 
 
+@edge_case(
+    "wrong-in-scheduler",
+    "Your schedule is right for early epochs when it is called alone, but not at later ones or when Keras calls it.",
+    "Take only `epoch`, and set no upper limit.",
+)
 def test_lr_schedule_in_keras(learner, reference, helpers):
     """Keras' scheduler can use it."""
     epochs = [0, 1, 2, 80, 100]
@@ -153,6 +171,11 @@ def test_pick_learning_rate_lowest(learner, reference, rng):
     assert_matches(learner.pick_learning_rate(rates, losses), reference.pick_learning_rate(rates, losses), atol=0)
 
 
+@edge_case(
+    "nan-mishandled",
+    "Your function is right for a clean sweep, but not for one that ends in NaN.",
+    "Use `np.nanargmin`, which skips them and keeps the positions.",
+)
 def test_pick_learning_rate_nan(learner, reference, rng):
     """It copes with a sweep that ends in NaN."""
     rates, losses = sweep(rng, best=9, nans=3)

@@ -1,7 +1,7 @@
 """Reads what a model's output and loss are from what they compute, however they were written."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -65,11 +65,24 @@ def read_loss(model: Handle, units: int) -> Loss | None:
         forms[True] = np.eye(units)[forms[False]]
     readings = []
     for one_hot, labels in forms.items():
-        values = probe_data(list[float] | None, "models.losses", session_of(model), model, labels, outputs)  # type: ignore[arg-type]
+        values = _losses(model, labels[:, None], outputs[:, None])
         if values and len(values) == len(outputs):
             readings.append(_interpret(np.array(values), one_hot))
     # A regression loss takes either form by broadcasting, and shows what it is only against one-hot labels.
     return min(readings, key=lambda loss: loss.expects not in ("target-values", "margins"), default=None)
+
+
+def errors_cancel(model: Handle) -> bool:
+    """Whether the loss of a batch with one output too high and one too low is next to nothing, or an error is free."""
+    targets, outputs = np.full((3, 2, 1), 2.0), np.array([[1.0, 3.0], [1.0, 1.0], [3.0, 3.0]])[..., None]
+    values = _losses(model, targets, outputs)
+    return bool(values and min(values) < 1e-3 * max(values))
+
+
+def _losses(model: Handle, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
+    kind: Any = list[float] | None
+    values: list[float] | None = probe_data(kind, "models.losses", session_of(model), model, labels, outputs)
+    return values
 
 
 def _kind_of(rows: np.ndarray) -> OutputKind:

@@ -1,5 +1,7 @@
 """The ways in which a check can fail."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from grader.running.messages import Error
@@ -39,3 +41,16 @@ class Raised(Exception):
 
 class Undefined(Exception):
     """The statements ran, and none of them defined the exercise's name."""
+
+
+@contextmanager
+def edge_case(cause: str, why: str, step: str) -> Iterator[None]:
+    """Decorates a check, or wraps part of one, that tries a special case after the ordinary ones have passed.
+
+    Failing only there is a cause in itself, so this explains what nothing more specific does.
+    """
+    try:
+        yield
+    except (AssertionError, Raised) as problem:
+        vars(problem).setdefault("edge_case", (cause, why, step))
+        raise

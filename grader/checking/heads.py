@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.behaviour import Loss, Output, read_loss, read_output
+from grader.checking.behaviour import Loss, Output, errors_cancel, read_loss, read_output
 from grader.checking.failures import Failure
 from grader.checking.models import assert_fresh, assert_trained, model_facts
 from grader.checking.session import Handle, session_of
@@ -83,7 +83,13 @@ def assert_regressor(model: Any, inputs: np.ndarray) -> None:
             )
 
     _confirmed(model, inputs, output, assert_unbounded)
-    if not (loss := read_loss(model, 1)) or loss.expects != "target-values":
+    loss = read_loss(model, 1)
+    if loss and loss.expects == "target-values" and errors_cancel(model):
+        why = "In your loss, an output that is too high can cost nothing, or cancel one that is too low."
+        raise Failure(
+            "errors-cancel", why, "Square each error, or take its size, before the mean.", near="mean|" + _LOSS
+        )
+    if not loss or loss.expects != "target-values":
         why = "The loss is made for classes. Regression needs one that measures the distance from the target."
         raise Failure("classification-loss", why, 'Use `loss="mse"` or `loss="mae"`.', near=_LOSS)
 

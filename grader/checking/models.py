@@ -3,6 +3,7 @@
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from grader.checking import phrases
 from grader.checking.arrays import require_result
@@ -39,6 +40,11 @@ def model_facts(model: Any) -> ModelFacts:
         "End it with `return model`.",
         seen=f"Your function gave {phrases.value(model)}.",
     )
+
+
+def layers_in_training(model: Handle, inputs: np.ndarray) -> list[tuple[str, bool]]:
+    """The Keras class of each layer that runs in training mode, and whether it changes its input."""
+    return probe_data(list[tuple[str, bool]], "models.layers_in_training", session_of(model), model, inputs)
 
 
 def assert_fresh(facts: ModelFacts) -> None:

@@ -39,7 +39,7 @@ def assert_regions(panels: list[Panel], classify: Classify, points: np.ndarray, 
             raise Failure("no-regions", "Nothing is painted behind the points.", step, near="scatter|contour")
         _assert_in_view(panel, low, high)
         if not _tells_apart(colours, classes_at(shares)):
-            raise _explain_regions(colours, shares, classes_at)
+            raise _explain_regions(colours, shares, classes_at, classify((low + shares * (high - low))[:, ::-1]))
         _assert_markers(drawn, points, labels, classify(points))
 
     assert_on_any(panels, assert_panel)
@@ -72,13 +72,16 @@ def _tells_apart(colours: np.ndarray, classes: np.ndarray) -> bool:
     return bool(np.mean(agreement > _AGREEMENT) > _AGREEMENT)
 
 
-def _explain_regions(colours: np.ndarray, shares: np.ndarray, classes_at: Classify) -> Failure:
+def _explain_regions(colours: np.ndarray, shares: np.ndarray, classes_at: Classify, swapped: np.ndarray) -> Failure:
     if not colours[:, 3].all():
         return _range_failure()
     shades = len(np.unique(colours[:, :3] // (2 * _SAME_COLOUR), axis=0))
+    if len(np.unique(swapped)) > 1 and _tells_apart(colours, swapped):
+        why = "The model is asked about (y, x) in place of (x, y), so the regions are mirrored."
+        return Failure("features-swapped", why, "Put the grid's x values in column 0.", near="ravel|stack|c_")
     if shades == 1:
         why = "The whole background has one colour, so every place was given the same class."
-        step = "One output is compared with 0.5; several need `argmax` over the last axis. Feed the model (x, y) pairs."
+        step = "One output is compared with 0.5; several need `argmax` over the last axis."
         return Failure("one-region", why, step, near=r"argmax|round|0\.5|predict")
     if _tells_apart(colours, classes_at(shares[:, ::-1])):
         why = "The regions are mirrored along the diagonal: the grid's rows and columns have changed places."

@@ -66,3 +66,4 @@ class Fit(msgspec.Struct):
     input_range: Point | None
     label_range: Point | None
     whole_labels: bool
+    first_examples: list[Point]  # the sum of each one's inputs, and its label

@@ -65,6 +65,51 @@ def sigmoid(x):
     return expit(x)
 
 
+@mistake('no-exponential', 'The exponential is missing.', 'The denominator is 1 plus e to the power of minus x.')
+def sigmoid(x):
+    return 1 / (1 - x)
+
+
+@mistake('minus-outside-exp', 'The minus sign stands before `exp`, but belongs inside it.', 'Write `exp(-x)`.')
+def sigmoid(x):
+    return 1 / (1 - np.exp(x))
+
+
+@mistake('one-missing', 'The 1 in the denominator is missing, so the result is just e to the power of x.', 'Add 1 to the exponential before you divide.')
+def sigmoid(x):
+    return 1 / np.exp(-x)
+
+
+@mistake('bracket-misplaced', 'The 1 is added inside the exponent.', 'Add it after `exp`.')
+def sigmoid(x):
+    return 1 / np.exp(1 - x)
+
+
+@mistake('reciprocal-missing', 'That is the denominator alone.', 'Divide 1 by it.')
+def sigmoid(x):
+    return 1 + np.exp(-x)
+
+
+@mistake('base-not-e', 'The power has base 2, not e.', 'Use `exp`.')
+def sigmoid(x):
+    return 1 / (1 + 2.0**-x)
+
+
+@mistake('abs-not-undone', 'Negative inputs give the same as positive ones: the `abs` is never undone.', 'For negative x, the result is 1 minus this.')
+def sigmoid(x):
+    return 1 / (1 + np.exp(-np.abs(x)))
+
+
+@mistake('tanh-not-halved', 'In the tanh form of the sigmoid, x must be halved.', 'Write `tanh(x / 2)`.')
+def sigmoid(x):
+    return 0.5 * (1 + np.tanh(x))
+
+
+@mistake('wrong-at-extremes')
+def sigmoid(x):
+    return np.nan_to_num(np.exp(x) / (1 + np.exp(x)))
+
+
 @mistake("python-max-on-array")
 def relu(x):
     return max(0, x)
@@ -117,6 +162,26 @@ def relu(x):
 @mistake("ready-made")
 def relu(x):
     return tf.nn.relu(x)
+
+
+@mistake('negatives-removed', 'Negative elements are removed, so the array shrinks.', 'Replace them by 0, and keep the shape.')
+def relu(x):
+    return x[x > 0]
+
+
+@mistake('negatives-removed', 'Elements below 0 are removed, so the array shrinks.', 'Replace them by 0, and keep the shape.')
+def relu(x):
+    return x[x >= 0]
+
+
+@mistake('leaky', 'Negative elements are scaled down, but they should become exactly 0.', 'Take the maximum with 0.')
+def relu(x):
+    return np.maximum(x, 0.01 * x)
+
+
+@mistake('not-halved', '`x + abs(x)` is twice the ReLU.', 'Divide by 2.')
+def relu(x):
+    return x + np.abs(x)
 
 
 @mistake(
@@ -183,6 +248,26 @@ def normalize_images(images):
 def normalize_images(images):
     images /= 255
     return images
+
+
+@mistake('divided-by-own-maximum', 'Each pixel is scaled by the range that it has within the batch.', 'Divide by the brightest value that is possible, 255.')
+def normalize_images(images):
+    return (images - images.min(axis=0)) / np.maximum(np.ptp(images, axis=0), 1)
+
+
+@mistake('divided-by-wrong-number', 'The pixels are divided by 225.', 'The largest pixel value is 255.')
+def normalize_images(images):
+    return images / 225
+
+
+@mistake('flattened', 'The values are right, but each image has been flattened into a row.', 'Keep the shape as it is.')
+def normalize_images(images):
+    return images.reshape(len(images), -1) / 255
+
+
+@mistake('scale-depends-on-batch')
+def normalize_images(images):
+    return images / 255 if images.max() > 1 else images
 
 
 def circles_model(*layers, loss="binary_crossentropy", rate=0.01):

@@ -43,6 +43,12 @@ def train_classifier(images, labels):
     return trained(images, labels, Rescaling(1 / 255), Dense(32, "relu"), Dropout(0.2), epochs=1)
 
 
+@mistake('no-dropout')
+def train_classifier(images, labels):
+    layers = Rescaling(1 / 255), keras.layers.GaussianNoise(0.1), Dense(32, "relu"), Dropout(0)
+    return trained(images, labels, *layers, epochs=1)
+
+
 @mistake("assumes-position")
 def first_layer_weights(model):
     return model.layers[1].get_weights()
@@ -101,6 +107,22 @@ def most_confused_pair(y_true, y_pred):
     return matrix.argmax()
 
 
+@mistake('classes-chosen-separately', 'The true class and the predicted class are chosen separately, but the two together need not be the commonest pair.', 'Count the pairs themselves.')
+def most_confused_pair(y_true, y_pred):
+    wrong = y_true != y_pred
+    return np.bincount(y_true[wrong]).argmax(), np.bincount(y_pred[wrong]).argmax()
+
+
+@mistake('one-triangle', 'Only the cells on one side of the diagonal are looked at.', 'Set just the diagonal to 0.')
+def most_confused_pair(y_true, y_pred):
+    return largest(np.triu(confusion_matrix(y_true, y_pred)))
+
+
+@mistake('one-triangle', 'Only the cells on one side of the diagonal are looked at.', 'Set just the diagonal to 0.')
+def most_confused_pair(y_true, y_pred):
+    return largest(np.tril(confusion_matrix(y_true, y_pred)))
+
+
 @mistake("no-file-in-folder")
 def save_and_reload(model, folder):
     model.save(folder + "model.keras")
@@ -135,3 +157,10 @@ def save_and_reload(model, folder):
 @mistake("str-for-path")
 def save_and_reload(model, folder):
     model.save(folder / "model.keras")
+
+
+@mistake('weights-differ')
+def save_and_reload(model, folder):
+    if not os.path.exists(f"{folder}/model.keras"):
+        model.save(f"{folder}/model.keras")
+    return keras.models.load_model(f"{folder}/model.keras")

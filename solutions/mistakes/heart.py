@@ -67,6 +67,28 @@ def encode_features(table):
     return pd.get_dummies(table, columns=CATEGORICAL, dtype=float), y
 
 
+@mistake('measurements-dropped', 'Only the one-hot columns are left.', 'Keep the six other features beside them.')
+def encode_features(table):
+    return pd.get_dummies(table[CATEGORICAL].astype(str), dtype=float), table["target"]
+
+
+@mistake('measurements-scaled', 'The six measurements are scaled, but here they should stay as they are.', 'Scaling comes later, once the rows have been split.')
+def encode_features(table):
+    features = encoded(table).astype(float)
+    features.iloc[:, :6] = StandardScaler().fit_transform(features.iloc[:, :6])
+    return features, table["target"]
+
+
+@mistake('category-not-encoded', '`sex` is a category too, but it is not one-hot encoded.', 'Add it to the columns that you encode.')
+def encode_features(table):
+    return encoded(table, [name for name in CATEGORICAL if name != "sex"]), table["target"]
+
+
+@mistake('category-not-encoded', '`ca` is a category too, but it is not one-hot encoded.', 'Add it to the columns that you encode.')
+def encode_features(table):
+    return encoded(table, [name for name in CATEGORICAL if name != "ca"]), table["target"]
+
+
 @mistake("test-statistics")
 def standardize(train, test):
     return StandardScaler().fit_transform(train), StandardScaler().fit_transform(test)
@@ -101,9 +123,31 @@ def standardize(train, test):
     return (train - low) / size, (test - low) / size
 
 
-@mistake("input-returned")
+@mistake("test-not-scaled", "The test rows come back unscaled. If `train` is overwritten first, its mean is 0 and its deviation 1 by the time that they are used.", "Keep the training mean and deviation in variables, and use them twice.")
 def standardize(train, test):
     return StandardScaler().fit_transform(train), test
+
+
+@mistake('deviation-floored', 'Every deviation below 1 is raised to 1, so a narrow column is not scaled.', 'Replace only a deviation of 0.')
+def standardize(train, test):
+    mean, deviation = train.mean(axis=0), np.maximum(train.std(axis=0), 1)
+    return (train - mean) / deviation, (test - mean) / deviation
+
+
+@mistake('missing-brackets', 'Division comes before subtraction, so only the mean is divided.', 'Put brackets around the subtraction.')
+def standardize(train, test):
+    mean, deviation = train.mean(axis=0), train.std(axis=0) + 1e-8
+    return train - mean / deviation, test - mean / deviation
+
+
+@mistake('not-divided', 'The mean is subtracted, but nothing is divided.', 'Divide by the training deviation.')
+def standardize(train, test):
+    return train - train.mean(axis=0), test - train.mean(axis=0)
+
+
+@mistake('not-centred', 'The columns are divided, but the mean is not subtracted.', 'Subtract the training mean first.')
+def standardize(train, test):
+    return train / (train.std(axis=0) + 1e-8), test / (train.std(axis=0) + 1e-8)
 
 
 def heart_model(*layers, loss="binary_crossentropy", optimizer="adam"):
@@ -158,6 +202,6 @@ def train_heart_model(X, y):
     return fitted(heart_model(Dense(16, "relu"), Dense(1)), X, y)
 
 
-@mistake("low-score")
+@mistake("pairs-broken")
 def train_heart_model(X, y):
     return fitted(heart_model(), np.random.permutation(X), np.random.permutation(y), 20)

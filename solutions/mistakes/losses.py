@@ -39,6 +39,26 @@ def leaky_relu(x, slope):
     return keras.activations.relu(x, negative_slope=slope)
 
 
+@mistake('everything-scaled', 'Every element is multiplied by the slope.', 'Scale only the negative ones.')
+def leaky_relu(x, slope):
+    return x * slope
+
+
+@mistake('divided-by-slope', 'Negative elements are divided by the slope.', 'Multiply them by it.')
+def leaky_relu(x, slope):
+    return np.where(x > 0, x, x / max(slope, 1e-9))
+
+
+@mistake('leak-added-everywhere', 'The leak is added to the positive elements too.', 'Add it only where x is negative.')
+def leaky_relu(x, slope):
+    return np.maximum(x, 0) + slope * x
+
+
+@mistake('wrong-for-some-slopes')
+def leaky_relu(x, slope):
+    return np.maximum(x, (slope or 0.01) * x)
+
+
 @mistake("wrong-axis")
 def softmax(logits):
     powers = np.exp(logits - logits.max())
@@ -97,6 +117,39 @@ def softmax(logits):
     return scipy.special.softmax(logits, axis=-1)
 
 
+@mistake('maximum-over-examples', 'The maximum is taken down each column, so the logits of one row are shifted by different amounts.', 'Take it along the last axis.')
+def softmax(logits):
+    powers = np.exp(logits - logits.max(axis=0))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+@mistake('sum-before-exp', 'You divide by the sum of the logits, not of their exponentials.', 'Sum the same values that you divide.')
+def softmax(logits):
+    return np.exp(logits) / logits.sum(axis=-1, keepdims=True)
+
+
+@mistake('shifted-once', 'The maximum is subtracted above the fraction line, but not below it.', 'Compute the powers once, and use them for both.')
+def softmax(logits):
+    return np.exp(logits - logits.max(axis=-1, keepdims=True)) / np.exp(logits).sum(axis=-1, keepdims=True)
+
+
+@mistake('not-normalised', 'The powers are never divided by their total.', 'Divide each row by its sum.')
+def softmax(logits):
+    return np.exp(logits - logits.max(axis=-1, keepdims=True))
+
+
+@mistake('sign-flipped', 'The smallest logit gets the largest probability, because the subtraction is the wrong way round.', 'Subtract the maximum from the logits.')
+def softmax(logits):
+    powers = np.exp(-logits)
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
+@mistake('wrong-at-extremes')
+def softmax(logits):
+    powers = np.exp(np.clip(logits, -50, 50))
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
 def log_likelihoods(y, p, epsilon=1e-7):
     p = np.clip(p, epsilon, 1 - epsilon)
     return y * np.log(p) + (1 - y) * np.log(1 - p)
@@ -104,8 +157,8 @@ def log_likelihoods(y, p, epsilon=1e-7):
 
 @mistake(
     "not-clipped",
-    "At a probability of exactly 0 or 1 the formula takes log(0), which is infinite, and 0 times that is NaN.",
-    "Keep the probabilities between 1e-7 and 1 - 1e-7 first. In float32, a much smaller epsilon vanishes beside 1.",
+    "At a probability of exactly 0 or 1 the formula takes log(0), which is infinite. Either nothing is clipped, or the epsilon is too small to survive in float32.",
+    "Keep the probabilities between 1e-7 and 1 - 1e-7 first.",
     near="log",
 )
 def binary_cross_entropy(y_true, y_prob):
@@ -142,6 +195,31 @@ def binary_cross_entropy(y_true, y_prob):
     return keras.losses.BinaryCrossentropy()(y_true, y_prob)
 
 
+@mistake('arguments-swapped', 'The labels and the probabilities have changed places.', 'Take the log of the probabilities.')
+def binary_cross_entropy(y_true, y_prob):
+    return -np.mean(log_likelihoods(y_prob, y_true))
+
+
+@mistake('one-minus-outside-log', 'You compute `1 - log(p)`, but the formula has `log(1 - p)`.', 'Move the subtraction inside the log.')
+def binary_cross_entropy(y_true, y_prob):
+    return -np.mean(y_true * np.log(y_prob + 1e-7) + (1 - y_true) * (1 - np.log(y_prob + 1e-7)))
+
+
+@mistake('terms-subtracted', 'The two terms are subtracted.', 'Add them, and put one minus sign before the whole mean.')
+def binary_cross_entropy(y_true, y_prob):
+    return np.mean(y_true * np.log(y_prob + 1e-7) - (1 - y_true) * np.log(1 - y_prob + 1e-7))
+
+
+@mistake('sigmoid-on-probabilities', '`y_prob` holds probabilities already, and needs no sigmoid.', 'Use it as it is.')
+def binary_cross_entropy(y_true, y_prob):
+    return -np.mean(log_likelihoods(y_true, 1 / (1 + np.exp(-y_prob))))
+
+
+@mistake('log-of-mean', 'You take the log of the mean, which is not the mean of the logs.', "Take each example's log first.")
+def binary_cross_entropy(y_true, y_prob):
+    return -np.log(np.mean(np.where(y_true == 1, y_prob, 1 - y_prob)) + 1e-7)
+
+
 @mistake(
     "logits-as-probabilities",
     "The logits go into the formula for probabilities as they are, but a logit can be any number.",
@@ -174,6 +252,26 @@ def binary_cross_entropy_from_logits(y_true, logits):
 @mistake("ready-made")
 def binary_cross_entropy_from_logits(y_true, logits):
     return tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(tf.cast(y_true, tf.float32), logits))
+
+
+@mistake('label-term-added', 'The term y * z is added, but it should be subtracted.', 'Use log(1 + e^z) - y * z.')
+def binary_cross_entropy_from_logits(y_true, logits):
+    return np.mean(np.logaddexp(0, logits) + y_true * logits)
+
+
+@mistake('maximum-term-missing', 'The term `max(z, 0)` of the stable formula is missing.', 'Add it.')
+def binary_cross_entropy_from_logits(y_true, logits):
+    return np.mean(np.log1p(np.exp(-np.abs(logits))) - y_true * logits)
+
+
+@mistake('labels-not-signs', 'That formula is for labels of -1 and 1, and these are 0 and 1.', 'Use log(1 + e^z) - y * z.')
+def binary_cross_entropy_from_logits(y_true, logits):
+    return np.mean(np.logaddexp(0, -y_true * logits))
+
+
+@mistake('wrong-for-negative-logits')
+def binary_cross_entropy_from_logits(y_true, logits):
+    return np.mean(np.maximum(logits, 0) - logits * y_true + np.log1p(np.exp(-logits)))
 
 
 @mistake(
@@ -211,6 +309,26 @@ def sparse_categorical_cross_entropy(labels, y_prob):
     return keras.losses.SparseCategoricalCrossentropy()(labels, y_prob)
 
 
+@mistake('log-of-mean', 'You take the log of the mean, which is not the mean of the logs.', "Take each example's log first.")
+def sparse_categorical_cross_entropy(labels, y_prob):
+    return -np.log(np.mean(y_prob[np.arange(len(labels)), labels]))
+
+
+@mistake('labels-pick-rows', '`y_prob[labels]` picks whole rows by the labels.', 'Pair rows with labels: `y_prob[np.arange(n), labels]`.')
+def sparse_categorical_cross_entropy(labels, y_prob):
+    return -np.mean(np.log(y_prob[labels]))
+
+
+@mistake('labels-start-at-one', "Each row's probability is taken from the column before its class.", 'Classes are numbered from 0: subtract nothing.')
+def sparse_categorical_cross_entropy(labels, y_prob):
+    return -np.mean(np.log(y_prob[np.arange(len(labels)), labels - 1]))
+
+
+@mistake('divided-by-classes', 'The total is divided by the number of classes.', 'Divide by the number of examples.')
+def sparse_categorical_cross_entropy(labels, y_prob):
+    return -np.sum(np.log(y_prob[np.arange(len(labels)), labels])) / y_prob.shape[1]
+
+
 @mistake(
     "softmax-twice",
     "Softmax is applied twice: once by you, and once inside the loss. That flattens even a perfect prediction.",
@@ -244,6 +362,21 @@ def softmax_cross_entropy(one_hot_labels, logits):
 @mistake("not-reduced")
 def softmax_cross_entropy(one_hot_labels, logits):
     return tf.nn.softmax_cross_entropy_with_logits(one_hot_labels, logits)
+
+
+@mistake('sigmoid-before-softmax', 'The logits go through a sigmoid before the loss applies its softmax.', 'Give the loss the logits as they are.')
+def softmax_cross_entropy(one_hot_labels, logits):
+    return tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(one_hot_labels, tf.sigmoid(logits)))
+
+
+@mistake('softmax-on-labels', 'Softmax is applied to the labels, which blurs them.', 'Leave the labels as they are.')
+def softmax_cross_entropy(one_hot_labels, logits):
+    return tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(tf.nn.softmax(one_hot_labels), logits))
+
+
+@mistake('wrong-axis', 'The softmax runs over the examples.', 'It belongs on the last axis, the classes.')
+def softmax_cross_entropy(one_hot_labels, logits):
+    return -tf.reduce_sum(one_hot_labels * tf.nn.log_softmax(logits, axis=0)) / len(logits)
 
 
 def outputs(n_classes, **changes):

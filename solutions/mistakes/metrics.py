@@ -32,6 +32,21 @@ def to_labels(y_prob):
     return y_prob.squeeze() > 0.5 if y_prob.shape[1] == 1 else y_prob.argmax(axis=1)
 
 
+@mistake('smallest-for-largest', 'You pick the least likely class.', 'Use `argmax`.')
+def to_labels(y_prob):
+    return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.argmin(axis=1)
+
+
+@mistake('threshold-on-every-column', 'Every column is compared with 0.5, but with several columns the largest wins.', 'Use `argmax` along axis 1 there.')
+def to_labels(y_prob):
+    return (y_prob > 0.5).ravel()
+
+
+@mistake('threshold-before-argmax', 'The probabilities are rounded first, so a winner below 0.5 is lost.', 'Take `argmax` of the probabilities themselves.')
+def to_labels(y_prob):
+    return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.round().argmax(axis=1)
+
+
 @mistake("percentage")
 def accuracy(y_true, y_pred):
     return 100 * np.mean(y_true == y_pred)
@@ -67,6 +82,21 @@ def accuracy(y_true, y_pred):
     return metrics.accuracy_score(y_true, y_pred)
 
 
+@mistake('all-or-nothing', 'The result is 0: either the arrays are compared as wholes, or `//` drops the decimals.', 'Compare element by element, and divide with `/`.')
+def accuracy(y_true, y_pred):
+    return np.sum(y_true == y_pred) // len(y_true)
+
+
+@mistake('one-example-skipped', 'The count is divided by one less than the number of examples.', 'Divide by `len(y_true)`.')
+def accuracy(y_true, y_pred):
+    return np.sum(y_true == y_pred) / (len(y_true) - 1)
+
+
+@mistake('mean-of-class-recalls', 'Each class counts equally in your result, but each example should.', 'Take one mean over all examples.')
+def accuracy(y_true, y_pred):
+    return np.mean([np.mean(y_pred[y_true == each] == each) for each in np.unique(y_true)])
+
+
 @mistake("class-for-share", "You return the commonest class itself.", "Return the share of the labels that it makes up.")
 def majority_baseline(y_true):
     return np.bincount(y_true).argmax()
@@ -95,6 +125,21 @@ def majority_baseline(y_true):
 @mistake("share-of-class-zero", "That is the share of class 0, which need not be the commonest.", "Count each class, and take the largest count.")
 def majority_baseline(y_true):
     return np.mean(y_true == 0)
+
+
+@mistake('largest-label-for-commonest', 'You take the class with the largest number, not the one that occurs most. `max` of a dictionary looks at its keys.', 'Take the largest count.')
+def majority_baseline(y_true):
+    return np.mean(y_true == y_true.max())
+
+
+@mistake('divided-by-classes', 'The largest count is divided by the number of classes.', 'Divide by the number of labels.')
+def majority_baseline(y_true):
+    return np.bincount(y_true).max() / len(np.unique(y_true))
+
+
+@mistake('class-over-count', '`argmax` gives the commonest class, not how often it occurs.', 'Use `max`.')
+def majority_baseline(y_true):
+    return np.bincount(y_true).argmax() / len(y_true)
 
 
 def scores(y_true, y_pred, f1=lambda p, r: 2 * p * r / (p + r + 1e-12)):
@@ -137,3 +182,20 @@ def precision_recall_f1(y_true, y_pred):
 @mistake("ready-made")
 def precision_recall_f1(y_true, y_pred):
     return metrics.precision_recall_fscore_support(y_true, y_pred, average="binary", zero_division=0)[:3]
+
+
+@mistake('all-right-answers-counted', 'True negatives are counted among the true positives.', 'Count only the examples where both arrays hold 1.')
+def precision_recall_f1(y_true, y_pred):
+    hits = np.sum(y_true == y_pred)
+    precision, recall = hits / (hits + np.sum(y_pred > y_true)), hits / (hits + np.sum(y_pred < y_true))
+    return precision, recall, 2 * precision * recall / (precision + recall)
+
+
+@mistake('f1-without-brackets', 'In F1, only the precision is in the denominator: the sum needs brackets.', 'Write `2 * p * r / (p + r)`.')
+def precision_recall_f1(y_true, y_pred):
+    return scores(y_true, y_pred, lambda p, r: 2 * p * r / (p + 1e-12) + r)
+
+
+@mistake('geometric-mean-for-f1', 'Your F1 is the geometric mean, but it should be the harmonic one.', 'Use 2 * p * r / (p + r).')
+def precision_recall_f1(y_true, y_pred):
+    return scores(y_true, y_pred, lambda p, r: (p * r) ** 0.5)

@@ -1,5 +1,6 @@
 import random
 
+import keras
 import matplotlib.pyplot as plt
 import numpy as np
 
@@ -73,6 +74,13 @@ def plot_decision_boundary(model, X, y):
     plt.contourf(*regions(model, *X.T))
 
 
+@mistake('features-swapped')
+def plot_decision_boundary(model, X, y):
+    ys, xs, classes = regions(model, X[:, 1], X[:, 0])
+    plt.contourf(xs, ys, classes)
+    plt.scatter(*X.T, c=y)
+
+
 def curves(history, **labels):
     for key, label in labels.items():
         plt.plot(history.history[key], label=label)
@@ -134,7 +142,7 @@ def plot_random_image(model, images, true_labels, classes):
     captioned(model, images, true_labels, classes, random.randrange(len(images)), colours="gr")
 
 
-@mistake("caption-lacks-confidence")
+@mistake("fraction-as-percentage")
 def plot_random_image(model, images, true_labels, classes):
     captioned(model, images, true_labels, classes, random.randrange(len(images)), "{predicted} {confidence:.2f}% ({true})")
 
@@ -148,3 +156,14 @@ def plot_random_image(model, images, true_labels, classes):
 def plot_random_image(model, images, true_labels, classes):
     caption = "Pred: {true} {confidence:.0%} (True: {predicted})"
     captioned(model, images, true_labels, classes, random.randrange(len(images)), caption)
+
+
+@mistake('softmax-twice')
+def plot_random_image(model, images, true_labels, classes):
+    softened = keras.Sequential([model, keras.layers.Softmax()])
+    captioned(softened, images, true_labels, classes, random.randrange(len(images)))
+
+
+@mistake('caption-lacks-confidence')
+def plot_random_image(model, images, true_labels, classes):
+    captioned(model, images, true_labels, classes, random.randrange(len(images)), "{predicted} ({true})")

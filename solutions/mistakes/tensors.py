@@ -85,7 +85,7 @@ def one_hot(labels, num_classes):
 
 @mistake(
     "whole-columns-set",
-    "`result[:, labels] = 1` fills those columns in every row.",
+    "Every row has a 1 for every label. `result[:, labels] = 1` does that, and so does `[row] * n`, which repeats one list.",
     "Pair each row with its own label: `result[np.arange(n), labels]`.",
     near=r"= *1",
 )
@@ -98,6 +98,23 @@ def one_hot(labels, num_classes):
 @mistake("transposed")
 def one_hot(labels, num_classes):
     return np.eye(num_classes)[:, labels]
+
+
+@mistake('one-column-too-many', 'There is one column too many.', 'Classes run from 0 to `num_classes - 1`.')
+def one_hot(labels, num_classes):
+    return np.eye(num_classes + 1)[labels]
+
+
+@mistake('rows-for-labels', 'The rows are indexed by the label, so the 1s land on a diagonal.', 'Row i gets its 1 in the column `labels[i]`.')
+def one_hot(labels, num_classes):
+    result = np.zeros((len(labels), num_classes))
+    result[labels, labels] = 1
+    return result
+
+
+@mistake('label-for-one', 'Each row holds the label itself where it should hold a 1.', 'Store 1.')
+def one_hot(labels, num_classes):
+    return np.eye(num_classes)[labels] * labels[:, None]
 
 
 def cut(X, y, order, size):
@@ -149,6 +166,13 @@ def split_train_test(X, y, test_fraction, seed):
     return cut(X, y, np.arange(len(X)), int(len(X) * test_fraction))
 
 
+@mistake('rows-repeated')
+def split_train_test(X, y, test_fraction, seed):
+    test = np.random.default_rng(seed).choice(len(X), int(len(X) * test_fraction))
+    train = np.setdiff1d(np.arange(len(X)), test)
+    return X[train], X[test], y[train], y[test]
+
+
 @mistake("last-batch-dropped", "You round down, so the samples in the smaller last batch are never used.", "Round up.")
 def batches_per_epoch(n_samples, batch_size):
     return n_samples // batch_size
@@ -167,6 +191,21 @@ def batches_per_epoch(n_samples, batch_size):
 @mistake("not-rounded", "There is no such thing as a part of a batch: a smaller one counts as a whole.", "Round up.")
 def batches_per_epoch(n_samples, batch_size):
     return n_samples / batch_size
+
+
+@mistake('remainder-added', 'You add the number of samples that are left over, but together they make just one batch.', 'Round the quotient up.')
+def batches_per_epoch(n_samples, batch_size):
+    return n_samples // batch_size + n_samples % batch_size
+
+
+@mistake('division-upside-down', 'The division is the wrong way round.', 'Divide the samples by the batch size.')
+def batches_per_epoch(n_samples, batch_size):
+    return np.ceil(batch_size / n_samples)
+
+
+@mistake('remainder-for-quotient', '`%` gives what is left over, not how many batches there are.', 'Divide, and round up.')
+def batches_per_epoch(n_samples, batch_size):
+    return n_samples % batch_size
 
 
 def layers(n_inputs, layer_sizes):
@@ -211,3 +250,18 @@ def count_parameters(n_inputs, layer_sizes):
 def count_parameters(n_inputs, layer_sizes):
     layer_sizes.insert(0, n_inputs)
     return sum((inputs + 1) * units for inputs, units in zip(layer_sizes, layer_sizes[1:]))
+
+
+@mistake('only-first-layer', 'Only the first layer is counted.', 'Move `return` out of the loop.')
+def count_parameters(n_inputs, layer_sizes):
+    return (n_inputs + 1) * layer_sizes[0]
+
+
+@mistake('input-biases-counted', 'The inputs are given biases too, but only units have them.', 'Add the layer sizes alone.')
+def count_parameters(n_inputs, layer_sizes):
+    return sum(inputs * units for inputs, units in layers(n_inputs, layer_sizes)) + n_inputs + sum(layer_sizes)
+
+
+@mistake('sizes-added', 'The sizes are added, but every input is joined to every unit.', 'Multiply them.')
+def count_parameters(n_inputs, layer_sizes):
+    return sum(inputs + units for inputs, units in layers(n_inputs, layer_sizes))

@@ -46,6 +46,27 @@ def vectorize(train_texts, test_texts, max_features):
     return both(TfidfVectorizer(), train_texts, test_texts)
 
 
+@mistake('setting-changed', 'Pairs of words are counted too.', "Keep scikit-learn's defaults, and set only `max_features`.")
+def vectorize(train_texts, test_texts, max_features):
+    return both(TfidfVectorizer(max_features=max_features, ngram_range=(1, 2)), train_texts, test_texts)
+
+
+@mistake('setting-changed', 'Capital letters are kept, so one word can count as two.', "Keep scikit-learn's defaults, and set only `max_features`.")
+def vectorize(train_texts, test_texts, max_features):
+    return both(TfidfVectorizer(max_features=max_features, lowercase=False), train_texts, test_texts)
+
+
+@mistake('setting-changed', 'The rows are not scaled to length 1.', "Keep scikit-learn's defaults, and set only `max_features`.")
+def vectorize(train_texts, test_texts, max_features):
+    return both(TfidfVectorizer(max_features=max_features, norm=None), train_texts, test_texts)
+
+
+@mistake('fitted-on-test', 'The words are learnt from the test texts.', 'Fit on the training texts.')
+def vectorize(train_texts, test_texts, max_features):
+    vectorizer = TfidfVectorizer(max_features=max_features).fit(test_texts)
+    return vectorizer.transform(train_texts), vectorizer.transform(test_texts)
+
+
 def logistic(n_features, *layers, from_logits=True, optimizer="adam"):
     model = keras.Sequential([keras.Input((n_features,)), *layers])
     model.compile(optimizer, keras.losses.BinaryCrossentropy(from_logits=from_logits))
@@ -115,3 +136,14 @@ def predict_probabilities(model, X):
 @mistake("squeezed-to-nothing", "With one row, `squeeze` removes the batch axis too.", "Use `[:, 0]` or `reshape(-1)`.", near="squeeze")
 def predict_probabilities(model, X):
     return tf.squeeze(tf.sigmoid(model(X)))
+
+
+@mistake('argument-changed')
+def predict_probabilities(model, X):
+    model.add(keras.layers.Activation("sigmoid"))
+    return model.predict(X)[:, 0]
+
+
+@mistake('odds-for-probabilities', '`exp` of a logit gives the odds, which can exceed 1.', 'Use the sigmoid.')
+def predict_probabilities(model, X):
+    return np.exp(model.predict(X)[:, 0])

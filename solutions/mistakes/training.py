@@ -49,6 +49,26 @@ def lr_schedule(epoch, start=1e-4):
     return start * 10 ** (epoch / 20)
 
 
+@mistake('epoch-off-by-one', 'The schedule runs one epoch ahead, so it does not start at 1e-4.', 'Keras counts epochs from 0: add nothing.')
+def lr_schedule(epoch):
+    return 1e-4 * 10 ** ((epoch + 1) / 20)
+
+
+@mistake('linear-growth', 'The rate grows in a straight line, but it should multiply.', 'Use a power of 10.')
+def lr_schedule(epoch):
+    return 1e-4 * (1 + 9 * epoch / 20)
+
+
+@mistake('base-and-period-swapped', 'The factor and the number of epochs have changed places.', 'It is tenfold every 20 epochs.')
+def lr_schedule(epoch):
+    return 1e-4 * 20 ** (epoch / 10)
+
+
+@mistake('power-of-the-product', 'The starting rate is inside the power.', 'Raise only the 10, then multiply.')
+def lr_schedule(epoch):
+    return (1e-4 * 10) ** (epoch / 20)
+
+
 @mistake("nan-as-lowest", "`argmin` takes the first NaN for the lowest loss, so you pick a rate that blew up.", "Use `np.nanargmin`.", near="min")
 def pick_learning_rate(rates, losses):
     return rates[np.argmin(losses)] / 10
@@ -72,6 +92,21 @@ def pick_learning_rate(rates, losses):
 @mistake("highest-loss", "You pick the rate with the highest loss.", "Look for the lowest.", near="max")
 def pick_learning_rate(rates, losses):
     return rates[np.nanargmax(losses)] / 10
+
+
+@mistake('position-for-rate', "That is a tenth of the lowest loss's position.", 'Use the position to look up the rate.')
+def pick_learning_rate(rates, losses):
+    return np.nanargmin(losses) / 10
+
+
+@mistake('lowest-rate', 'That is a tenth of the lowest rate.', 'Find the lowest loss, and take its rate.')
+def pick_learning_rate(rates, losses):
+    return rates.min() / 10
+
+
+@mistake('neighbouring-rate', 'You take the rate just before the best one.', 'Use the position of the lowest loss as it is.')
+def pick_learning_rate(rates, losses):
+    return rates[np.nanargmin(losses) - 1] / 10
 
 
 def mean_loss(labels, logits, from_logits=True):
@@ -145,6 +180,25 @@ def train_step(model, optimizer, x, labels):
     return loss
 
 
+@mistake('softmax-twice', 'Softmax is applied to the logits, and again inside the loss.', 'Give the loss the logits as they are.')
+def train_step(model, optimizer, x, labels):
+    return update(model, optimizer, lambda: mean_loss(labels, tf.nn.softmax(model(x, training=True))))
+
+
+@mistake('weights-left-out')
+def train_step(model, optimizer, x, labels):
+    with tf.GradientTape() as tape:
+        loss = mean_loss(labels, model(x, training=True))
+    weights = model.trainable_weights[-2:]
+    optimizer.apply(tape.gradient(loss, weights), weights)
+    return loss
+
+
+@mistake('optimizer-state-lost')
+def train_step(model, optimizer, x, labels):
+    return update(model, keras.optimizers.SGD(float(optimizer.learning_rate)), lambda: mean_loss(labels, model(x, training=True)))
+
+
 def regression_model(last, loss, optimizer="adam"):
     model = keras.Sequential([keras.Input((1,)), Dense(16, "relu"), last])
     model.compile(optimizer, loss)
@@ -174,6 +228,11 @@ def build_regression_model():
 @mistake("training-diverged")
 def build_regression_model():
     return regression_model(Dense(1), "mse", keras.optimizers.SGD(100.0))
+
+
+@mistake('errors-cancel')
+def build_regression_model():
+    return regression_model(Dense(1), lambda target, output: tf.reduce_mean(target - output) ** 2)
 
 
 def stop_and_fit(model, X, y, stopping={}, **options):

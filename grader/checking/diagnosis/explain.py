@@ -2,6 +2,8 @@
 
 from difflib import SequenceMatcher
 
+import msgspec
+
 from grader.checking.arrays import Mismatch
 from grader.checking.diagnosis.endings import explain_ending
 from grader.checking.diagnosis.errors import explain_error
@@ -30,6 +32,14 @@ _MAX_ASSERTION_CHARACTERS = 300
 
 
 def explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]:
+    outcome, finding = _explain(problem, session)
+    if finding.cause in UNEXPLAINED and hasattr(problem, "edge_case"):
+        cause, why, step = problem.edge_case
+        finding = msgspec.structs.replace(finding, cause=cause, why=why, step=step)
+    return outcome, finding
+
+
+def _explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]:
     program = session.program
     if isinstance(problem, Undefined):
         return "not_started", missing_definition(program)

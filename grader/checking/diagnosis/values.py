@@ -52,6 +52,9 @@ def _shape_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Expl
     if close(seen.squeeze(), expected.squeeze()) and seen.ndim > expected.ndim:
         why = "The values are right, but they are wrapped in an extra axis of length 1."
         yield "extra-axis", why, "Drop it, with `[:, 0]`, `.reshape(-1)` or by leaving out `keepdims`."
+    if close(seen.squeeze(), expected.squeeze()) and seen.ndim < expected.ndim:
+        why = "The values are right, but an axis of length 1 is missing, such as the batch axis of a single example."
+        yield "axis-dropped", why, "Look for `squeeze`, which removes every such axis."
     if close(seen.T, expected):
         yield "transposed", "The values are right, but rows and columns have changed places.", "Look for a stray `.T`."
     if close(seen.ravel(), expected.ravel()):

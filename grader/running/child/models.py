@@ -52,16 +52,36 @@ def outputs_with_other_weights(model: Any, inputs: np.ndarray, scales: list[floa
     return np.stack(outputs)
 
 
+def layers_in_training(model: Any, inputs: np.ndarray) -> list[tuple[str, bool]]:
+    """The kind of each layer that runs in training mode, however deeply nested, and whether it changes its input."""
+    call, seen = keras.layers.Layer.__call__, []
+
+    def watched(layer: Any, *arguments: Any, **keywords: Any) -> Any:
+        result = call(layer, *arguments, **keywords)
+        if arguments and all(hasattr(each, "numpy") for each in (arguments[0], result)):
+            kind = next(each.__name__ for each in type(layer).__mro__ if each.__module__.startswith("keras"))
+            seen.append((kind, not np.array_equal(arguments[0], result)))
+        return result
+
+    keras.layers.Layer.__call__ = watched
+    try:
+        predict(model, inputs, training=True)
+    finally:
+        keras.layers.Layer.__call__ = call
+    return seen
+
+
 def losses(model: Any, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
-    """The compiled loss for each label and output, or None where it refuses labels of this form."""
+    """The compiled loss for each batch of labels and outputs, or None where it refuses labels of this form."""
     if model.loss is None:
         return None
-    loss = keras.losses.get(keras.tree.flatten(model.loss)[0])
+    is_serialised = isinstance(model.loss, dict) and "class_name" in model.loss
+    loss = keras.losses.get(model.loss if is_serialised else keras.tree.flatten(model.loss)[0])
     if not isinstance(loss, keras.losses.Loss):
         loss = _as_compiled(loss)
     try:
         pairs = zip(labels, outputs.astype(np.float32), strict=True)
-        return [float(np.mean(loss(tf.constant(label[None]), tf.constant(output[None])))) for label, output in pairs]
+        return [float(np.mean(loss(tf.constant(label), tf.constant(output)))) for label, output in pairs]
     except Exception:
         return None
 

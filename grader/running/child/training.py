@@ -15,6 +15,7 @@ from grader.running.child.tracebacks import learner_line
 from grader.running.descriptions import Fit, Point
 
 _MAX_FITS = 1000
+_EXAMPLES = 60
 _PREDICT_VALUES = 100_000
 _fits: list[Fit] = []
 
@@ -67,7 +68,11 @@ def _describe(history: dict[str, Any], inputs: Any, labels: Any) -> Fit:
             curves[str(name)] = [float(value) for value in values]
     label_range = _range(labels)
     whole = label_range is None or bool(np.all(np.asarray(labels, dtype=float) % 1 == 0))
-    return Fit(curves, learner_line(traceback.walk_stack(None)), _range(inputs), label_range, whole)
+    input_range, examples = _range(inputs), []
+    if input_range and label_range and np.asarray(labels).size == len(labels):
+        rows = zip(np.asarray(inputs[:_EXAMPLES]), np.ravel(labels), strict=False)
+        examples = [(float(row.sum(dtype=float)), float(label)) for row, label in rows]
+    return Fit(curves, learner_line(traceback.walk_stack(None)), input_range, label_range, whole, examples)
 
 
 def _range(values: Any) -> Point | None:
