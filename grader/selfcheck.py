@@ -17,7 +17,7 @@ from grader.learning.progress import Progress
 from grader.learning.workspace import both_edited_note, working_file
 from grader.reading.source import Unreadable, read_source
 from grader.reading.stubs import read_stubs
-from grader.reading.work import Work, holds_work, read_solution
+from grader.reading.work import Work, effort_in, read_solution
 from grader.recording.result import ExerciseResult, exercise_result
 from grader.reporting.text import WIDTH, finding_text
 from grader.running.confinement import plan_sandbox
@@ -128,7 +128,7 @@ class SelfCheck:
         if self._submission is None:
             return True
         is_named = self._submission.stem == assignment.name
-        return is_named or holds_work(self._submission, assignment, read_stubs(assignment))
+        return is_named or bool(effort_in(self._submission, assignment, read_stubs(assignment)))
 
     @cached_property
     def _launcher(self) -> Launcher:

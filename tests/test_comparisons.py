@@ -8,6 +8,7 @@ from hypothesis.extra import numpy as arrays
 from grader.checking.arrays import Mismatch
 from grader.checking.diagnosis.errors import explain_error
 from grader.checking.diagnosis.values import explain_mismatch
+from grader.running.child.tracebacks import describe_error
 from grader.running.messages import Error
 from grader.vocabulary import Failure, Raised, assert_matches, assert_same_columns, numbers_in
 
@@ -102,5 +103,32 @@ def test_counts_and_shares_are_read_in_any_format(count, share, form):
 
 
 def test_an_unknown_error_is_quoted_and_not_guessed_at():
-    finding = explain_error(Raised(Error("KeyError", "\x1b[1m'pixels'\x1b[0m"), "Calling `f()`"))
-    assert (finding.cause, finding.seen, finding.why) == ("exception", "Calling `f()` raised KeyError: 'pixels'.", "")
+    finding = explain_error(Raised(Error("LookupError", "\x1b[1m'pixels'\x1b[0m"), "Calling `f()`"))
+    assert (finding.cause, finding.seen, finding.why) == (
+        "exception",
+        "Calling `f()` raised LookupError: 'pixels'.",
+        "",
+    )
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("np.zeros(2, 3)", "shape-without-brackets"),
+        ("X[: len(X) * 0.5]", "float-for-integer"),
+        ("X.shape()", "not-a-function"),
+        ("1 - X.mean", "call-left-out"),
+        ("10 ^ 0.5", "caret-for-power"),
+        ("X.mean(dim=0)", "unknown-keyword"),
+        ("X.means()", "unknown-attribute"),
+        ("a, b, c = X.shape", "unpacking-count"),
+        ("pd.DataFrame(X).drop('a')", "missing-key"),
+        ("X - X.sum(axis=1)", "shapes-do-not-fit"),
+        ("X[5]", "index-out-of-range"),
+        ("X.sum().numpy()", "tensor-method-on-array"),
+    ],
+)
+def test_a_real_error_is_explained(code, cause):
+    with pytest.raises(Exception) as caught:
+        exec(code)
+    assert explain_error(Raised(describe_error(caught.value), "Calling")).cause == cause

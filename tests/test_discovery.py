@@ -10,7 +10,10 @@ def find(root, files, paths=(".",)):
         (root / file).parent.mkdir(parents=True, exist_ok=True)
         (root / file).touch()
     found, skipped = find_submissions(
-        [root / path for path in paths], "lab", lambda path: path.stem not in ("stub", "helper")
+        [root / path for path in paths],
+        "lab",
+        lambda path: {"stub": 0, "helper": 1}.get(path.stem, 2),
+        root / "course/solutions",
     )
     students = {each.student: str(each.path.relative_to(root)) for each in found}
     return students, {str(each.path.relative_to(root)): each.is_work for each in skipped}
@@ -51,6 +54,13 @@ def test_a_link_is_not_followed(tmp_path):
     for link in ("class/one/lab.py", "class/two.py"):
         (tmp_path / link).symlink_to(tmp_path / "solution.py")
     assert find(tmp_path, ["solution.py"], ["class"]) == ({}, {"class/one": False, "class/two.py": False})
+
+
+def test_a_link_that_the_shell_followed_does_not_reach_the_solutions(tmp_path):
+    (tmp_path / "class").mkdir()
+    (tmp_path / "class/one").symlink_to(tmp_path / "course/solutions")
+    paths = ["class/one/lab.py", "course/solutions/lab.py"]
+    assert find(tmp_path, paths[1:], paths) == ({"solutions": paths[1]}, {paths[0]: False})
 
 
 @pytest.mark.parametrize(("path", "cause"), [("absent", "does not exist"), ("all.zip", "unpack it first")])

@@ -35,7 +35,7 @@ def colab(released, tmp_path_factory):
         "still right": "check('sigmoid')",
         "delete": "del sigmoid",
         "deleted": "check('sigmoid')",
-        "draw": "import matplotlib.pyplot as plt\ndef make_confusion_matrix(a, b, c=None):\n    plt.imshow([[1]], label='<i>')",
+        "draw": "from matplotlib.pyplot import *\ndef make_confusion_matrix(*_):\n    imshow([[1]], label='<i>')",
         "picture": "check('make_confusion_matrix')",
         "hint": "hint('relu')",
         "unknown": "check('sigmod')",

@@ -122,3 +122,8 @@ def test_any_text_gives_a_program_that_survives_pickling(cells):
 def test_a_syntax_error_is_placed_at_its_line():
     definition = program_of("x = 1\n\ndef f(x):\n    y = 2\n    return y +\n", "f").definition
     assert (definition.error, definition.error_line) == ("invalid syntax", 5)
+
+
+def test_saved_output_that_is_not_strict_json_does_no_harm(tmp_path):
+    (tmp_path / "work.ipynb").write_text(notebook_text(SIGMOID).replace('"outputs": []', r'"outputs": [NaN, "\ud800"]'))
+    assert Slicer(read_source(tmp_path / "work.ipynb")).program("sigmoid").text == SIGMOID

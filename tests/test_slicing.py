@@ -62,6 +62,13 @@ CASES = {
         print(table)  # skip
         def f(x): return table[x]
     """,
+    "a change made through another name for a function": """
+        items = []
+        def fill(): items.append(1)
+        other = fill
+        other()
+        def f(x): return items
+    """,
     "the main guard": """
         def f(x): return x
         if __name__ == "__main__": f = train()  # skip
@@ -108,6 +115,7 @@ TEMPLATES = [
     "{g} = {h}",
     "{n} = {g}()",
     "{g}()",
+    "{p} = [{n} for {n} in {q}]",
     "grow({p})",
     "class Box:\n    size = {n}",
     "Box.size = {n}",

@@ -11,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 
 from grader.running.messages import Reply
 from grader.running.supervisor import Ended, decode_reply
-from grader.running.values import Array, Reference, pack, unpack
+from grader.running.values import Array, List, Reference, pack, unpack
 
 dtypes = arrays.boolean_dtypes() | arrays.integer_dtypes() | arrays.unsigned_integer_dtypes() | arrays.floating_dtypes()
 leaves = st.none() | st.booleans() | st.integers(-(2**62), 2**62) | st.floats() | st.text()
@@ -65,3 +65,8 @@ def test_an_object_stays_behind():
 def test_an_array_that_lies_about_its_size_is_refused(forged):
     with pytest.raises(ValueError, match=r"reshape|too large"):
         unpack(forged, str)
+
+
+def test_too_many_objects_are_refused_before_they_are_built():
+    with pytest.raises(ValueError, match="too many"):
+        unpack(List([List([None] * 1_000_000)] * 3), str)

@@ -23,6 +23,8 @@ FIX_STUBS = Course.bundled().assignment("essentials").stubs[0].read_text()
             ("crashed", "needs-unfinished-function"),
         ),
         ("import torchy\ndef sigmoid(x): return torchy.exp(x)", ("crashed", "missing-module")),
+        ("tf.config.set_nothing()\ndef sigmoid(x): return tf.exp(y)", ("crashed", "undefined-name")),
+        ("a = open('absent')\nb = a.read()\ndef sigmoid(x): return x * b", ("crashed", "missing-file")),
         ("def sigmoid(x): print(1 / (1 + np.exp(-x)))", ("wrong", "returned-nothing")),
         ("def sigmoid(x): return 1 / (1 + np.exp(-x.numpy()))", ("passed",)),
         ("def sigmoid(z): return 1 - 1 / (1 + tf.exp(-z))", ("wrong", "sign-flipped")),

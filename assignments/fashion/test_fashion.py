@@ -30,22 +30,16 @@ def trained_classifier(learner):
 
 
 def assert_dropout(model, images):
-    def varies(training):
-        return not np.allclose(
-            *(predict(model, images, training=training) for _ in range(2)), atol=1e-6, equal_nan=True
-        )
-
-    if varies(training=False):
+    if not np.allclose(predict(model, images), predict(model, images), atol=1e-6, equal_nan=True):
         why = "The model gives different answers for the same image: its dropout acts during prediction too."
         raise Failure(
             "dropout-always-on", why, "Do not fix `training=True`. Keras switches it for you.", near="training"
         )
     # Noise and augmentation also make a model vary in training. Dropout without a Keras layer shows only as variation.
-    layers = layers_in_training(model, images)
+    # The images are made faint, so that an unscaled model's softmax is not saturated.
+    layers, varies = layers_in_training(model, images // 128)
     random_layers = [(kind, acts) for kind, acts in layers if any(word in kind for word in ("Drop", "Noise", "Rand"))]
-    if not varies(training=True) or (
-        random_layers and not any(acts and "Drop" in kind for kind, acts in random_layers)
-    ):
+    if not varies or (random_layers and not any(acts and "Drop" in kind for kind, acts in random_layers)):
         why = "No dropout acts while the model is training."
         step = "Add a `Dropout` layer with a rate above 0, pass its result on, and do not fix `training=False`."
         raise Failure("no-dropout", why, step, near=r"Dropout|Dense\(")

@@ -41,6 +41,9 @@ def assert_loss_curves(learner, helpers, rng, epochs):
     if not training and not validation and find_curve(panels, curves["accuracy"]):
         step = 'Plot the entries `"loss"` and `"val_loss"`.'
         raise Failure("accuracy-for-loss", "The figure shows the accuracy, but not the loss.", step, near="acc")
+    if not training and validation and np.allclose([x for x, _ in validation.points], loss):
+        why = "`plot(a, b)` takes the first list for x, so one loss is drawn against the other."
+        raise Failure("loss-against-loss", why, "Call `plot` once for each curve.", near=r"plot\(")
     for line, name, key in ((training, "training", "loss"), (validation, "validation", "val_loss")):
         if not line:
             step = f'Plot `history.history["{key}"]` whole, with the epochs along x.'

@@ -19,7 +19,7 @@ STOPPING = r"EarlyStopping|patience"
 
 def sweep(rng, best, nans):
     rates = np.geomspace(rng.uniform(1e-5, 1e-4), rng.uniform(2, 9), 20)
-    losses = 0.2 + 0.03 * np.abs(np.arange(20) - best) + rng.uniform(0, 0.02, 20)
+    losses = 0.2 + np.maximum(0.03 * (best - np.arange(20)), 0.1 * (np.arange(20) - best)) + rng.uniform(0, 0.02, 20)
     losses[20 - nans :] = np.nan
     return rates, losses
 

@@ -42,9 +42,11 @@ def model_facts(model: Any) -> ModelFacts:
     )
 
 
-def layers_in_training(model: Handle, inputs: np.ndarray) -> list[tuple[str, bool]]:
-    """The Keras class of each layer that runs in training mode, and whether it changes its input."""
-    return probe_data(list[tuple[str, bool]], "models.layers_in_training", session_of(model), model, inputs)
+def layers_in_training(model: Handle, inputs: np.ndarray) -> tuple[list[tuple[str, bool]], bool]:
+    """In training mode: each layer's Keras class and whether it changes its input; and whether the output varies."""
+    return probe_data(
+        tuple[list[tuple[str, bool]], bool], "models.layers_in_training", session_of(model), model, inputs
+    )
 
 
 def assert_fresh(facts: ModelFacts) -> None:

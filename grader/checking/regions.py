@@ -80,7 +80,10 @@ def _explain_regions(colours: np.ndarray, shares: np.ndarray, classes_at: Classi
         why = "The model is asked about (y, x) in place of (x, y), so the regions are mirrored."
         return Failure("features-swapped", why, "Put the grid's x values in column 0.", near="ravel|stack|c_")
     if shades == 1:
-        why = "The whole background has one colour, so every place was given the same class."
+        why = (
+            "The whole background has one colour, so every place was given the same value. "
+            "`max` for `argmax` does that, and so does `argmax` of one column."
+        )
         step = "One output is compared with 0.5; several need `argmax` over the last axis."
         return Failure("one-region", why, step, near=r"argmax|round|0\.5|predict")
     if _tells_apart(colours, classes_at(shares[:, ::-1])):

@@ -23,9 +23,9 @@ def fit(model: Handle, inputs: np.ndarray, labels: np.ndarray, *, epochs: int, b
     session_of(model).probe("models.fit", model, inputs, labels, epochs, batch_size)
 
 
-def predict(model: Handle, inputs: np.ndarray, *, training: bool = False) -> np.ndarray:
+def predict(model: Handle, inputs: np.ndarray) -> np.ndarray:
     """One row of outputs for each input."""
-    outputs = probe_array("models.predict", session_of(model), model, inputs, training)
+    outputs = probe_array("models.predict", session_of(model), model, inputs)
     if outputs.shape[:1] != (len(inputs),) or not outputs.size:
         raise Failure("output-shape", "The model should give one row of numbers for each example.")
     return outputs.reshape(len(inputs), -1)

@@ -12,7 +12,7 @@ from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.reading.discovery import Submission, find_submissions
 from grader.reading.stubs import read_stubs
-from grader.reading.work import holds_work
+from grader.reading.work import effort_in
 from grader.recording.folder import OutputFolder
 from grader.recording.result import Result
 from grader.reporting.html import render_report
@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
     assignment = course.assignment(options.assignment)
     stubs = read_stubs(assignment)
     submissions, skipped = find_submissions(
-        options.paths, assignment.name, lambda path: holds_work(path, assignment, stubs)
+        options.paths, assignment.name, lambda path: effort_in(path, assignment, stubs), assignment.solution.parent
     )
     not_graded = [printable(f"Not graded: {each.path}: {each.reason}") for each in skipped]
     if not submissions:

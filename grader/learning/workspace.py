@@ -7,7 +7,7 @@ from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.reading.source import Unreadable, read_source
 from grader.reading.stubs import read_stubs
-from grader.reading.work import Work, holds_work
+from grader.reading.work import Work, effort_in
 
 
 def open_workspace(folder: Path | None) -> Course:
@@ -23,7 +23,7 @@ def working_file(assignment: Assignment) -> tuple[Path, bool]:
     if not present:
         raise Unreadable(f"Neither {' nor '.join(path.name for path in assignment.stubs)} is in {assignment.folder}.")
     stubs = read_stubs(assignment)
-    edited = [path for path in present if holds_work(path, assignment, stubs)]
+    edited = [path for path in present if effort_in(path, assignment, stubs)]
     return max(edited, key=lambda path: path.stat().st_mtime, default=present[0]), len(edited) > 1
 
 

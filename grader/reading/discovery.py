@@ -29,15 +29,17 @@ class Skipped:
 
 
 def find_submissions(
-    paths: list[Path], assignment: str, holds_work: Callable[[Path], bool]
+    paths: list[Path], assignment: str, effort_in: Callable[[Path], int], answers: Path
 ) -> tuple[list[Submission], list[Skipped]]:
-    """`holds_work` tells an answer from an untouched stub or a helper module that lies beside it."""
+    """`effort_in` ranks a student's files, with 0 for one that holds no work. No link may lead into `answers`."""
     claims: dict[str, dict[Path, Submission]] = defaultdict(dict)
     skipped: list[Skipped] = []
     for path in paths:
         for found in _search(Path(os.path.normpath(path.absolute())), assignment):
             if isinstance(found, Skipped):
                 skipped.append(found)
+            elif found.path.is_symlink() or _is_linked_into(answers, found.path):
+                skipped.append(Skipped(found.path, "links are not followed"))
             elif not found.student.strip("."):
                 skipped.append(Skipped(found.path, "its name cannot be a student's", is_work=True))
             else:
@@ -48,7 +50,8 @@ def find_submissions(
     for _, by_path in sorted(claims.items()):
         chosen = rivals = list(by_path.values())
         if len(rivals) > 1:
-            working = [rival for rival in rivals if holds_work(rival.path)]
+            efforts = {rival: effort_in(rival.path) for rival in rivals}
+            working = [rival for rival in rivals if efforts[rival] == max(efforts.values()) > 0]
             chosen = working or [max(rivals, key=lambda rival: _is_named(rival.path, assignment))]
         if len(chosen) == 1:
             submissions += chosen
@@ -78,6 +81,13 @@ def _search(path: Path, assignment: str) -> Iterator[Submission | Skipped]:
                 yield Submission(_student_of(entry, assignment), entry)
             else:
                 yield Skipped(entry, "not a .py or .ipynb file")
+
+
+def _is_linked_into(folder: Path, path: Path) -> bool:
+    """A shell pattern such as class/*/lab.py follows a student's link before we can see it."""
+    return path.resolve().is_relative_to(folder) and not any(
+        each.resolve() == folder.parent for each in path.parents[1:]
+    )
 
 
 def _student_of(file: Path, assignment: str) -> str:

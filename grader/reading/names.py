@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from grader.reading.statements import Statement
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_ALWAYS_BINDS = (*FUNCTIONS, ast.ClassDef, ast.Assign)
 _BROKEN_BINDING = re.compile(r"^(?:\s*(?:def|class)\s+(\w+)|(\w+)\s*=|(?:import|from)\b.*\b(\w+)\s*$)", re.I | re.M)
 _CHANGING_METHODS = {"adapt", "add", "append", "clear", "compile", "extend", "fit", "fit_transform", "insert"}
 _CHANGING_METHODS |= {"pop", "popitem", "remove", "reverse", "setdefault", "sort", "update"}
@@ -51,8 +50,11 @@ def names_in(statement: Statement) -> Names:
         changed = {name for part in ast.walk(function) for name in _changed_by(part)}
         names.changes_when_called |= changed & names.reads_when_called
         names.changes_arguments |= bool(changed & {argument.arg for argument in function.args.args} - {"self"})
-    if isinstance(node, _ALWAYS_BINDS):
-        names.replaces = set(names.binds)
+    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        names.replaces = {node.name}
+    elif isinstance(node, ast.Assign):
+        parts = (part for target in node.targets for part in ast.walk(target))
+        names.replaces = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
     return names
 
 
@@ -114,7 +116,10 @@ def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
 def _add_effects(names: Names, node: ast.AST) -> None:
     changed = set(_changed_by(node))
     names.changes |= changed
-    if isinstance(node, ast.Call):
+    if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+        # From Python 3.12 on, the symbol table misses some reads inside comprehensions.
+        names.reads.add(node.id)
+    elif isinstance(node, ast.Call):
         if root := root_name(node.func):
             if _SETTING.match(called_name(node)):
                 names.configures.add(root)

@@ -50,7 +50,7 @@ class Slicer:
         kept: list[int] = []
         for index in self._binders.get(name, ()):
             answered = any(_is_finished_function(self.statements[earlier].node) for earlier in kept[-1:])
-            if not (answered and _stores_result(self.statements[index], name)):
+            if not (answered and is_result(self.statements[index], name)):
                 kept.append(index)
         return kept
 
@@ -96,6 +96,7 @@ class Slicer:
         while pending:
             if (name := pending.pop()) not in reached:
                 reached.add(name)
+                pending += self._aliases.get(name, ())
                 for binder in (self._names[index] for index in self._binders.get(name, ())):
                     self._count(1 + len(binder.reads_when_called))
                     changed |= binder.changes_when_called
@@ -157,7 +158,8 @@ def _is_finished_function(node: ast.stmt | None) -> bool:
     return _defines_code(node)
 
 
-def _stores_result(statement: Statement, name: str) -> bool:
+def is_result(statement: Statement, name: str) -> bool:
+    """Whether the statement stores a computed value under the name, as opposed to defining or wrapping a function."""
     node = statement.node
     if node is None:
         return statement.text.startswith(name)

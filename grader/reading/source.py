@@ -1,5 +1,6 @@
 """The code in a `.py` or `.ipynb` file, as one run of numbered lines."""
 
+import json
 import os
 import re
 from bisect import bisect_right
@@ -41,7 +42,7 @@ class Source:
             raise Unreadable(f"{name} holds more than {MAX_CODE_CHARACTERS:,} characters of code.")
         cells, first_line = [], 1
         for number, text in texts:
-            cells.append(Cell(number, first_line, re.split(r"\r\n|\r|\n", text)))
+            cells.append(Cell(number, first_line, re.split(r"\r\n|\r|\n", text.encode(errors="replace").decode())))
             first_line += len(cells[-1].lines)
         return cls(name, cells)
 
@@ -66,10 +67,10 @@ def read_source(path: Path) -> Source:
     try:
         if path.suffix.lower() != ".ipynb":
             return Source.from_text(name, decode_source(path.read_bytes()))
-        notebook = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=_Notebook)
+        notebook = msgspec.convert(json.loads(path.read_bytes()), _Notebook)
     except (UnicodeError, SyntaxError, LookupError) as error:
         raise Unreadable(f"{name} is not UTF-8 text. Save it again with the UTF-8 encoding.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise Unreadable(f"{name} is not a complete Jupyter notebook ({error}).") from error
     numbered = enumerate(notebook.cells, start=1)
     return Source.from_cells(name, [(n, "".join(cell.source)) for n, cell in numbered if cell.cell_type == "code"])

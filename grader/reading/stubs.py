@@ -49,7 +49,10 @@ def is_blank(program: Program) -> bool:
 
 
 def is_unchanged(program: Program, stub: str) -> bool:
-    return program.node is not None and _essence(program.node) == _essence(parse_quietly(stub).body[0])
+    try:
+        return program.node is not None and _essence(program.node) == _essence(parse_quietly(stub).body[0])
+    except RecursionError:
+        return False
 
 
 def is_started(program: Program, stub: str) -> bool:

@@ -1,9 +1,14 @@
 """Plain-data descriptions of figures, training runs and models. The child makes them, so they could be forged."""
 
+from typing import Annotated
+
 import msgspec
 
+# The child cuts its descriptions to these, and the decoder refuses more, so that judging them takes little time.
+MAX_FIGURES, MAX_AXES, MAX_TEXTS = 8, 24, 1000
 Colour = tuple[float, float, float]
 Point = tuple[float, float]
+Ticks = Annotated[list[tuple[float, str]], msgspec.Meta(max_length=MAX_TEXTS)]
 
 
 class Text(msgspec.Struct):
@@ -34,16 +39,16 @@ class Axes(msgspec.Struct):
     y_label: Text
     x_range: Point
     y_range: Point
-    x_ticks: list[tuple[float, str]]
-    y_ticks: list[tuple[float, str]]
-    texts: list[Text]
+    x_ticks: Ticks
+    y_ticks: Ticks
+    texts: Annotated[list[Text], msgspec.Meta(max_length=MAX_TEXTS)]
     grids: list[Grid]
     lines: list[Line]
 
 
 class Figure(msgspec.Struct):
     number: int
-    axes: list[Axes]
+    axes: Annotated[list[Axes], msgspec.Meta(max_length=MAX_AXES)]
     texts: list[Text]
     x_label: str
     y_label: str

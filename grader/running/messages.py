@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from grader.running.descriptions import Figure, Fit
+from grader.running.descriptions import MAX_FIGURES, Figure, Fit
 from grader.running.values import Packed, Reference
 
 Form = Literal["arrays", "tensors", "tensors64"]
@@ -49,7 +49,7 @@ class Reply(msgspec.Struct):
     value: Packed = None
     error: Error | None = None
     changed_arguments: list[int] = []
-    figures: list[Figure] = []
+    figures: Annotated[list[Figure], msgspec.Meta(max_length=MAX_FIGURES)] = []
     fits: list[Fit] = []
 
 

@@ -21,6 +21,7 @@ MAX_REPLY_BYTES = 32 * 2**20
 MAX_THREADS = 200
 MAX_SCRATCH_BYTES = 256 * 2**20
 MAX_SCRATCH_FILES = 2000
+_MAX_BYTES_IN_ALL = 4 * MAX_REPLY_BYTES
 _LOOK_EVERY_SECONDS = 0.04
 # The time limit counts CPU time and sleep. This bounds a child that does neither, however busy the machine is.
 _WALL_CLOCK_FACTOR = 30
@@ -53,9 +54,19 @@ class Supervisor:
         self.scratch = Path(self._folder.name).resolve()
         self._ended: Ended | None = None
         self._waiting = False
+        self._received = 0
         prepare = Prepare(str(self.scratch), sorted(packages))
+        self._child = launcher.launch(prepare, limits)
         try:
-            self._child = launcher.launch(prepare, limits)
+            self._greet(prepare)
+        except BaseException:
+            self._waiting = True
+            self.close()
+            raise
+
+    def _greet(self, prepare: Prepare) -> None:
+        """No learner code has run yet, so whatever goes wrong here is our fault, and no limit applies."""
+        try:
             self._process = psutil.Process(self._child.pid)
             self._channel = Channel(self._child.connection, watch=self._look)
             self._next_look = float("inf")
@@ -63,6 +74,7 @@ class Supervisor:
             if error := decode_reply(self._channel.receive()).error:
                 raise GraderFault(f"The exercise's process could not start. {error.kind}: {error.message}")
             self._memory_at_start = self._process.memory_info().rss
+            self._written_at_start = self._bytes_written()
         except (Closed, psutil.Error) as error:
             raise GraderFault("The exercise's process ended before it was given any code.") from error
         self.restart_clock()
@@ -79,7 +91,9 @@ class Supervisor:
         self._waiting = True
         try:
             self._channel.send(request)
-            reply = decode_reply(self._channel.receive(MAX_REPLY_BYTES))
+            body = self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received))
+            self._received += len(body)
+            reply = decode_reply(body)
             self._check_output()
         except Ended as ended:
             self.end(ended)
@@ -140,11 +154,20 @@ class Supervisor:
             return 0.0
         return float(times.user + times.system)
 
+    def _bytes_written(self) -> int:
+        try:
+            return int(self._process.io_counters().write_bytes)
+        except (AttributeError, ValueError, psutil.Error):  # Not every system counts them.
+            return 0
+
     def _check_output(self) -> None:
         if os.fstat(self._child.output.fileno()).st_size > self._limits.output_kb * 1024:
             raise Ended("output")
 
     def _check_scratch(self) -> None:
+        # A file that is deleted but still open takes up room and is in no folder.
+        if self._bytes_written() - self._written_at_start > 4 * MAX_SCRATCH_BYTES:
+            raise Ended("disk")
         size = count = 0
         folders = [str(self.scratch)]
         while folders:

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -14,6 +14,8 @@ Dtype = Literal[
     "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16", "float32", "float64"
 ]
 _MAX_ELEMENTS = 2**31
+_MAX_OBJECTS = 2_000_000
+_MAX_COLUMNS = 20_000
 
 
 class Array(msgspec.Struct, tag=True, array_like=True):
@@ -81,31 +83,45 @@ def pack(value: Any, refer: Callable[[Any], Reference]) -> Packed:
 
 
 def unpack(packed: Packed, resolve: Callable[[Reference], Any]) -> Any:
-    """Raises ValueError where the parts do not fit together."""
-    match packed:
-        case Array(dtype, shape, data):
-            _check_size(shape)
-            array = np.frombuffer(data, np.uint8 if dtype == "bool" else dtype).reshape(shape).astype(dtype)
-            return array[()] if array.ndim == 0 else array
-        case ObjectArray(shape, items):
-            _check_size(shape)
-            return np.fromiter((unpack(item, resolve) for item in items), object, len(items)).reshape(shape)
-        case Tuple(items):
-            return tuple(unpack(item, resolve) for item in items)
-        case List(items):
-            return [unpack(item, resolve) for item in items]
-        case Mapping(pairs):
-            return {key: unpack(item, resolve) for key, item in pairs}
-        case Table(columns):
-            import pandas as pd
+    """Raises ValueError where the parts do not fit together, or are too many."""
+    allowance = _MAX_OBJECTS
 
-            if any(len(column.shape) != 1 for _, column in columns):
-                raise ValueError("a table's columns have one axis")
-            table = pd.DataFrame({index: unpack(column, resolve) for index, (_, column) in enumerate(columns)})
-            return table.set_axis([name for name, _ in columns], axis=1)
-        case Reference():
-            return resolve(packed)
-    return packed
+    def each(items: Sequence[Packed]) -> list[Any]:
+        nonlocal allowance
+        if (allowance := allowance - len(items)) < 0:
+            raise ValueError("too many objects")
+        return [one(item) for item in items]
+
+    def one(packed: Packed) -> Any:
+        match packed:
+            case Array(dtype, shape, data):
+                _check_size(shape)
+                array = np.frombuffer(data, np.uint8 if dtype == "bool" else dtype).reshape(shape).astype(dtype)
+                return array[()] if array.ndim == 0 else array
+            case ObjectArray(shape, items):
+                _check_size(shape)
+                return np.fromiter(each(items), object, len(items)).reshape(shape)
+            case Tuple(items):
+                return tuple(each(items))
+            case List(items):
+                return each(items)
+            case Mapping(pairs):
+                return dict(zip([key for key, _ in pairs], each([item for _, item in pairs]), strict=True))
+            case Table(columns):
+                return _table([name for name, _ in columns], each([column for _, column in columns]))
+            case Reference():
+                return resolve(packed)
+        return packed
+
+    return one(packed)
+
+
+def _table(names: list[str], columns: list[Any]) -> Any:
+    import pandas as pd
+
+    if len(columns) > _MAX_COLUMNS or any(np.ndim(column) != 1 for column in columns):
+        raise ValueError("not a table's columns")
+    return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis=1)
 
 
 def _pack_array(array: np.ndarray, refer: Callable[[Any], Reference]) -> Array | ObjectArray:

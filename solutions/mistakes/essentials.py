@@ -22,15 +22,17 @@ def sigmoid(x):
 
 @mistake(
     "missing-brackets",
-    "Division comes before addition, so `1 / 1 + e` means `(1 / 1) + e`.",
-    "Put brackets around the whole denominator.",
+    "You get the denominator alone. Division comes before addition, so `1 / 1 + e` means `(1 / 1) + e`.",
+    "Divide 1 by the whole denominator, in brackets.",
     near="/",
 )
 def sigmoid(x):
     return 1 / 1 + np.exp(-x)
 
 
-@mistake("minus-for-plus", "The denominator subtracts where it should add.", "It is 1 plus the exponential.", near="exp")
+@mistake(
+    "minus-for-plus", "The denominator subtracts where it should add.", "It is 1 plus the exponential.", near="exp"
+)
 def sigmoid(x):
     return 1 / (1 - np.exp(-x))
 
@@ -65,47 +67,50 @@ def sigmoid(x):
     return expit(x)
 
 
-@mistake('no-exponential', 'The exponential is missing.', 'The denominator is 1 plus e to the power of minus x.')
+@mistake("no-exponential", "The exponential is missing.", "The denominator is 1 plus e to the power of minus x.")
 def sigmoid(x):
     return 1 / (1 - x)
 
 
-@mistake('minus-outside-exp', 'The minus sign stands before `exp`, but belongs inside it.', 'Write `exp(-x)`.')
+@mistake("minus-outside-exp", "The minus sign stands before `exp`, but belongs inside it.", "Write `exp(-x)`.")
 def sigmoid(x):
     return 1 / (1 - np.exp(x))
 
 
-@mistake('one-missing', 'The 1 in the denominator is missing, so the result is just e to the power of x.', 'Add 1 to the exponential before you divide.')
+@mistake(
+    "one-missing",
+    "The 1 in the denominator is missing, so the result is just e to the power of x.",
+    "Add 1 to the exponential before you divide.",
+)
 def sigmoid(x):
     return 1 / np.exp(-x)
 
 
-@mistake('bracket-misplaced', 'The 1 is added inside the exponent.', 'Add it after `exp`.')
+@mistake("bracket-misplaced", "The 1 is added inside the exponent.", "Add it after `exp`.")
 def sigmoid(x):
     return 1 / np.exp(1 - x)
 
 
-@mistake('reciprocal-missing', 'That is the denominator alone.', 'Divide 1 by it.')
-def sigmoid(x):
-    return 1 + np.exp(-x)
-
-
-@mistake('base-not-e', 'The power has base 2, not e.', 'Use `exp`.')
+@mistake("base-not-e", "The power has base 2, not e.", "Use `exp`.")
 def sigmoid(x):
     return 1 / (1 + 2.0**-x)
 
 
-@mistake('abs-not-undone', 'Negative inputs give the same as positive ones: the `abs` is never undone.', 'For negative x, the result is 1 minus this.')
+@mistake(
+    "abs-not-undone",
+    "Negative inputs give the same as positive ones: the `abs` is never undone.",
+    "For negative x, the result is 1 minus this.",
+)
 def sigmoid(x):
     return 1 / (1 + np.exp(-np.abs(x)))
 
 
-@mistake('tanh-not-halved', 'In the tanh form of the sigmoid, x must be halved.', 'Write `tanh(x / 2)`.')
+@mistake("tanh-not-halved", "In the tanh form of the sigmoid, x must be halved.", "Write `tanh(x / 2)`.")
 def sigmoid(x):
     return 0.5 * (1 + np.tanh(x))
 
 
-@mistake('wrong-at-extremes')
+@mistake("wrong-at-extremes")
 def sigmoid(x):
     return np.nan_to_num(np.exp(x) / (1 + np.exp(x)))
 
@@ -139,7 +144,9 @@ def relu(x):
     return (x > 0).astype(float)
 
 
-@mistake("absolute-value", "Negative numbers come back positive, but they should become 0.", "Replace `abs` with a maximum.")
+@mistake(
+    "absolute-value", "Negative numbers come back positive, but they should become 0.", "Replace `abs` with a maximum."
+)
 def relu(x):
     return np.abs(x)
 
@@ -154,7 +161,9 @@ def relu(x):
     return np.max(x, 0)
 
 
-@mistake("capped-at-one", "Values above 1 are cut off, but ReLU has no upper limit.", "Limit the values from below only.")
+@mistake(
+    "capped-at-one", "Values above 1 are cut off, but ReLU has no upper limit.", "Limit the values from below only."
+)
 def relu(x):
     return np.clip(x, 0, 1)
 
@@ -164,22 +173,28 @@ def relu(x):
     return tf.nn.relu(x)
 
 
-@mistake('negatives-removed', 'Negative elements are removed, so the array shrinks.', 'Replace them by 0, and keep the shape.')
+@mistake(
+    "negatives-removed",
+    "Negative elements are removed, so the array shrinks.",
+    "Replace them by 0, and keep the shape.",
+)
 def relu(x):
     return x[x > 0]
 
 
-@mistake('negatives-removed', 'Elements below 0 are removed, so the array shrinks.', 'Replace them by 0, and keep the shape.')
+@mistake(
+    "negatives-removed", "Elements below 0 are removed, so the array shrinks.", "Replace them by 0, and keep the shape."
+)
 def relu(x):
     return x[x >= 0]
 
 
-@mistake('leaky', 'Negative elements are scaled down, but they should become exactly 0.', 'Take the maximum with 0.')
+@mistake("leaky", "Negative elements are scaled down, but they should become exactly 0.", "Take the maximum with 0.")
 def relu(x):
     return np.maximum(x, 0.01 * x)
 
 
-@mistake('not-halved', '`x + abs(x)` is twice the ReLU.', 'Divide by 2.')
+@mistake("not-halved", "`x + abs(x)` is twice the ReLU.", "Divide by 2.")
 def relu(x):
     return x + np.abs(x)
 
@@ -204,7 +219,9 @@ def normalize_images(images):
     return (images - images.min()) / (images.max() - images.min())
 
 
-@mistake("divided-twice", "The pixels are divided by 255 twice, so the brightest is only 0.004.", "Divide once.", near="255")
+@mistake(
+    "divided-twice", "The pixels are divided by 255 twice, so the brightest is only 0.004.", "Divide once.", near="255"
+)
 def normalize_images(images):
     scaled = images / 255
     return scaled / 255
@@ -230,7 +247,11 @@ def normalize_images(images):
     return images // 255
 
 
-@mistake("wrong-range", "Your pixels run from -1 to 1, but this exercise wants 0 to 1.", "Divide by 255, and subtract nothing.")
+@mistake(
+    "wrong-range",
+    "Your pixels run from -1 to 1, but this exercise wants 0 to 1.",
+    "Divide by 255, and subtract nothing.",
+)
 def normalize_images(images):
     return images / 127.5 - 1
 
@@ -250,22 +271,26 @@ def normalize_images(images):
     return images
 
 
-@mistake('divided-by-own-maximum', 'Each pixel is scaled by the range that it has within the batch.', 'Divide by the brightest value that is possible, 255.')
+@mistake(
+    "divided-by-own-maximum",
+    "Each pixel is scaled by the range that it has within the batch.",
+    "Divide by the brightest value that is possible, 255.",
+)
 def normalize_images(images):
     return (images - images.min(axis=0)) / np.maximum(np.ptp(images, axis=0), 1)
 
 
-@mistake('divided-by-wrong-number', 'The pixels are divided by 225.', 'The largest pixel value is 255.')
+@mistake("divided-by-wrong-number", "The pixels are divided by 225.", "The largest pixel value is 255.")
 def normalize_images(images):
     return images / 225
 
 
-@mistake('flattened', 'The values are right, but each image has been flattened into a row.', 'Keep the shape as it is.')
+@mistake("flattened", "The values are right, but each image has been flattened into a row.", "Keep the shape as it is.")
 def normalize_images(images):
     return images.reshape(len(images), -1) / 255
 
 
-@mistake('scale-depends-on-batch')
+@mistake("scale-depends-on-batch")
 def normalize_images(images):
     return images / 255 if images.max() > 1 else images
 

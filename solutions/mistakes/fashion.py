@@ -43,7 +43,7 @@ def train_classifier(images, labels):
     return trained(images, labels, Rescaling(1 / 255), Dense(32, "relu"), Dropout(0.2), epochs=1)
 
 
-@mistake('no-dropout')
+@mistake("no-dropout")
 def train_classifier(images, labels):
     layers = Rescaling(1 / 255), keras.layers.GaussianNoise(0.1), Dense(32, "relu"), Dropout(0)
     return trained(images, labels, *layers, epochs=1)
@@ -79,17 +79,25 @@ def largest(matrix, diagonal=0):
     return np.unravel_index(matrix.argmax(), matrix.shape)
 
 
-@mistake("diagonal-counted", "You pick a cell on the diagonal, which counts right answers.", "Set the diagonal to 0 first.")
+@mistake(
+    "diagonal-counted", "You pick a cell on the diagonal, which counts right answers.", "Set the diagonal to 0 first."
+)
 def most_confused_pair(y_true, y_pred):
     return largest(confusion_matrix(y_true, y_pred), diagonal=1)
 
 
-@mistake("pair-swapped", "The predicted class comes before the true one.", "Return the row, then the column, of a matrix with the true classes in rows.")
+@mistake(
+    "pair-swapped",
+    "The predicted class comes before the true one.",
+    "Return the row, then the column, of a matrix with the true classes in rows.",
+)
 def most_confused_pair(y_true, y_pred):
     return largest(confusion_matrix(y_pred, y_true))
 
 
-@mistake("share-for-count", "You pick the largest share of a row, not the largest count.", "Leave the matrix unnormalised.")
+@mistake(
+    "share-for-count", "You pick the largest share of a row, not the largest count.", "Leave the matrix unnormalised."
+)
 def most_confused_pair(y_true, y_pred):
     return largest(confusion_matrix(y_true, y_pred, normalize="true"))
 
@@ -100,25 +108,34 @@ def most_confused_pair(y_true, y_pred):
     return largest(matrix + matrix.T)
 
 
-@mistake("flat-position", "`argmax` counts the cells straight through, so it gives one number.", "Turn that into a row and a column with `np.unravel_index`.", near="argmax")
+@mistake(
+    "flat-position",
+    "`argmax` counts the cells straight through, so it gives one number.",
+    "Turn that into a row and a column with `np.unravel_index`.",
+    near="argmax",
+)
 def most_confused_pair(y_true, y_pred):
     matrix = confusion_matrix(y_true, y_pred)
     np.fill_diagonal(matrix, 0)
     return matrix.argmax()
 
 
-@mistake('classes-chosen-separately', 'The true class and the predicted class are chosen separately, but the two together need not be the commonest pair.', 'Count the pairs themselves.')
+@mistake(
+    "classes-chosen-separately",
+    "The true class and the predicted class are chosen separately, but the two together need not be the commonest pair.",
+    "Count the pairs themselves.",
+)
 def most_confused_pair(y_true, y_pred):
     wrong = y_true != y_pred
     return np.bincount(y_true[wrong]).argmax(), np.bincount(y_pred[wrong]).argmax()
 
 
-@mistake('one-triangle', 'Only the cells on one side of the diagonal are looked at.', 'Set just the diagonal to 0.')
+@mistake("one-triangle", "Only the cells on one side of the diagonal are looked at.", "Set just the diagonal to 0.")
 def most_confused_pair(y_true, y_pred):
     return largest(np.triu(confusion_matrix(y_true, y_pred)))
 
 
-@mistake('one-triangle', 'Only the cells on one side of the diagonal are looked at.', 'Set just the diagonal to 0.')
+@mistake("one-triangle", "Only the cells on one side of the diagonal are looked at.", "Set just the diagonal to 0.")
 def most_confused_pair(y_true, y_pred):
     return largest(np.tril(confusion_matrix(y_true, y_pred)))
 
@@ -159,7 +176,7 @@ def save_and_reload(model, folder):
     model.save(folder / "model.keras")
 
 
-@mistake('weights-differ')
+@mistake("weights-differ")
 def save_and_reload(model, folder):
     if not os.path.exists(f"{folder}/model.keras"):
         model.save(f"{folder}/model.keras")

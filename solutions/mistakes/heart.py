@@ -11,7 +11,9 @@ def encoded(table, columns=CATEGORICAL, dtype=float, **options):
     return pd.get_dummies(table.drop(columns="target"), columns=columns, dtype=dtype, **options)
 
 
-@mistake("decimals-cut", "Turning the whole table into integers cuts the decimals off `oldpeak`.", "Use floats.", near="int")
+@mistake(
+    "decimals-cut", "Turning the whole table into integers cuts the decimals off `oldpeak`.", "Use floats.", near="int"
+)
 def encode_features(table):
     return encoded(table).astype(int), table["target"]
 
@@ -41,17 +43,31 @@ def encode_features(table):
     return encoded(table, None), table["target"]
 
 
-@mistake("target-in-features", "The target is still among the features, so a model could read the answer off.", "Drop it from X.")
+@mistake(
+    "target-in-features",
+    "The target is still among the features, so a model could read the answer off.",
+    "Drop it from X.",
+)
 def encode_features(table):
     return pd.get_dummies(table, columns=CATEGORICAL, dtype=float), table["target"]
 
 
-@mistake("first-value-dropped", "Each category has lost the column of its first value.", "Leave out `drop_first`.", near="drop")
+@mistake(
+    "first-value-dropped",
+    "Each category has lost the column of its first value.",
+    "Leave out `drop_first`.",
+    near="drop",
+)
 def encode_features(table):
     return encoded(table, drop_first=True), table["target"]
 
 
-@mistake("slope-encoded", "`slope` is one-hot encoded too, but it should stay as it is.", "Encode only the seven that are named.", near="slope")
+@mistake(
+    "slope-encoded",
+    "`slope` is one-hot encoded too, but it should stay as it is.",
+    "Encode only the seven that are named.",
+    near="slope",
+)
 def encode_features(table):
     return encoded(table, [*CATEGORICAL, "slope"]), table["target"]
 
@@ -67,24 +83,36 @@ def encode_features(table):
     return pd.get_dummies(table, columns=CATEGORICAL, dtype=float), y
 
 
-@mistake('measurements-dropped', 'Only the one-hot columns are left.', 'Keep the six other features beside them.')
+@mistake("measurements-dropped", "Only the one-hot columns are left.", "Keep the six other features beside them.")
 def encode_features(table):
     return pd.get_dummies(table[CATEGORICAL].astype(str), dtype=float), table["target"]
 
 
-@mistake('measurements-scaled', 'The six measurements are scaled, but here they should stay as they are.', 'Scaling comes later, once the rows have been split.')
+@mistake(
+    "measurements-scaled",
+    "The six measurements are scaled, but here they should stay as they are.",
+    "Scaling comes later, once the rows have been split.",
+)
 def encode_features(table):
     features = encoded(table).astype(float)
     features.iloc[:, :6] = StandardScaler().fit_transform(features.iloc[:, :6])
     return features, table["target"]
 
 
-@mistake('category-not-encoded', '`sex` is a category too, but it is not one-hot encoded.', 'Add it to the columns that you encode.')
+@mistake(
+    "category-not-encoded",
+    "`sex` is a category too, but it is not one-hot encoded.",
+    "Add it to the columns that you encode.",
+)
 def encode_features(table):
     return encoded(table, [name for name in CATEGORICAL if name != "sex"]), table["target"]
 
 
-@mistake('category-not-encoded', '`ca` is a category too, but it is not one-hot encoded.', 'Add it to the columns that you encode.')
+@mistake(
+    "category-not-encoded",
+    "`ca` is a category too, but it is not one-hot encoded.",
+    "Add it to the columns that you encode.",
+)
 def encode_features(table):
     return encoded(table, [name for name in CATEGORICAL if name != "ca"]), table["target"]
 
@@ -100,13 +128,23 @@ def standardize(train, test):
     return scaler.transform(train), scaler.transform(test)
 
 
-@mistake("constant-column", "A constant column has a deviation of 0, and dividing by that gives NaN or inf.", "Replace such a deviation by 1.", near="std")
+@mistake(
+    "constant-column",
+    "A constant column has a deviation of 0, and dividing by that gives NaN or inf.",
+    "Replace such a deviation by 1.",
+    near="std",
+)
 def standardize(train, test):
     mean, deviation = train.mean(axis=0), train.std(axis=0)
     return (train - mean) / deviation, (test - mean) / deviation
 
 
-@mistake("whole-table-statistics", "One mean and one deviation are taken for the whole table.", "Pass `axis=0`, to get them for each column.", near="mean")
+@mistake(
+    "whole-table-statistics",
+    "One mean and one deviation are taken for the whole table.",
+    "Pass `axis=0`, to get them for each column.",
+    near="mean",
+)
 def standardize(train, test):
     return (train - train.mean()) / train.std(), (test - train.mean()) / train.std()
 
@@ -117,35 +155,51 @@ def standardize(train, test):
     return (train - mean) / variance, (test - mean) / variance
 
 
-@mistake("range-scaled", "The columns are squeezed into the range 0 to 1, which is another kind of scaling.", "Subtract the mean, and divide by the deviation.")
+@mistake(
+    "range-scaled",
+    "The columns are squeezed into the range 0 to 1, which is another kind of scaling.",
+    "Subtract the mean, and divide by the deviation.",
+)
 def standardize(train, test):
     low, size = train.min(axis=0), np.ptp(train, axis=0) + 1e-8
     return (train - low) / size, (test - low) / size
 
 
-@mistake("test-not-scaled", "The test rows come back unscaled. If `train` is overwritten first, its mean is 0 and its deviation 1 by the time that they are used.", "Keep the training mean and deviation in variables, and use them twice.")
+@mistake(
+    "test-not-scaled",
+    "The test rows come back unscaled. If `train` is overwritten first, its mean is 0 and its deviation 1 by the time that they are used.",
+    "Keep the training mean and deviation in variables, and use them twice.",
+)
 def standardize(train, test):
     return StandardScaler().fit_transform(train), test
 
 
-@mistake('deviation-floored', 'Every deviation below 1 is raised to 1, so a narrow column is not scaled.', 'Replace only a deviation of 0.')
+@mistake(
+    "deviation-floored",
+    "Every deviation below 1 is raised to 1, so a narrow column is not scaled.",
+    "Replace only a deviation of 0.",
+)
 def standardize(train, test):
     mean, deviation = train.mean(axis=0), np.maximum(train.std(axis=0), 1)
     return (train - mean) / deviation, (test - mean) / deviation
 
 
-@mistake('missing-brackets', 'Division comes before subtraction, so only the mean is divided.', 'Put brackets around the subtraction.')
+@mistake(
+    "missing-brackets",
+    "Division comes before subtraction, so only the mean is divided.",
+    "Put brackets around the subtraction.",
+)
 def standardize(train, test):
     mean, deviation = train.mean(axis=0), train.std(axis=0) + 1e-8
     return train - mean / deviation, test - mean / deviation
 
 
-@mistake('not-divided', 'The mean is subtracted, but nothing is divided.', 'Divide by the training deviation.')
+@mistake("not-divided", "The mean is subtracted, but nothing is divided.", "Divide by the training deviation.")
 def standardize(train, test):
     return train - train.mean(axis=0), test - train.mean(axis=0)
 
 
-@mistake('not-centred', 'The columns are divided, but the mean is not subtracted.', 'Subtract the training mean first.')
+@mistake("not-centred", "The columns are divided, but the mean is not subtracted.", "Subtract the training mean first.")
 def standardize(train, test):
     return train / (train.std(axis=0) + 1e-8), test / (train.std(axis=0) + 1e-8)
 

@@ -22,27 +22,45 @@ def to_labels(y_prob):
     return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.argmax(axis=0)
 
 
-@mistake("max-for-argmax", "You return each row's largest probability, not the class that has it.", "Use `argmax`.", near="max")
+@mistake(
+    "max-for-argmax",
+    "You return each row's largest probability, not the class that has it.",
+    "Use `argmax`.",
+    near="max",
+)
 def to_labels(y_prob):
     return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.max(axis=1)
 
 
-@mistake("squeezed-to-nothing", "With one example, `squeeze` removes the batch axis too.", "Use `[:, 0]` or `reshape(-1)`.", near="squeeze")
+@mistake(
+    "squeezed-to-nothing",
+    "With one example, `squeeze` removes the batch axis too.",
+    "Use `[:, 0]` or `reshape(-1)`.",
+    near="squeeze",
+)
 def to_labels(y_prob):
     return y_prob.squeeze() > 0.5 if y_prob.shape[1] == 1 else y_prob.argmax(axis=1)
 
 
-@mistake('smallest-for-largest', 'You pick the least likely class.', 'Use `argmax`.')
+@mistake("smallest-for-largest", "You pick the least likely class.", "Use `argmax`.")
 def to_labels(y_prob):
     return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.argmin(axis=1)
 
 
-@mistake('threshold-on-every-column', 'Every column is compared with 0.5, but with several columns the largest wins.', 'Use `argmax` along axis 1 there.')
+@mistake(
+    "threshold-on-every-column",
+    "Every column is compared with 0.5, but with several columns the largest wins.",
+    "Use `argmax` along axis 1 there.",
+)
 def to_labels(y_prob):
     return (y_prob > 0.5).ravel()
 
 
-@mistake('threshold-before-argmax', 'The probabilities are rounded first, so a winner below 0.5 is lost.', 'Take `argmax` of the probabilities themselves.')
+@mistake(
+    "threshold-before-argmax",
+    "The probabilities are rounded first, so a winner below 0.5 is lost.",
+    "Take `argmax` of the probabilities themselves.",
+)
 def to_labels(y_prob):
     return y_prob[:, 0] > 0.5 if y_prob.shape[1] == 1 else y_prob.round().argmax(axis=1)
 
@@ -62,7 +80,9 @@ def accuracy(y_true, y_pred):
     return np.mean(y_true != y_pred)
 
 
-@mistake("true-positives-only", "Only the right answers for class 1 are counted.", "Count every example where the two agree.")
+@mistake(
+    "true-positives-only", "Only the right answers for class 1 are counted.", "Count every example where the two agree."
+)
 def accuracy(y_true, y_pred):
     return np.sum((y_true == 1) & (y_pred == 1)) / len(y_true)
 
@@ -72,7 +92,11 @@ def accuracy(y_true, y_pred):
     return np.mean((y_true == 1) & (y_pred == 1) | (y_true == 0) & (y_pred == 0))
 
 
-@mistake("distance-for-equality", "You measure how far apart the class numbers are, but they are only names.", "Compare them with `==`.")
+@mistake(
+    "distance-for-equality",
+    "You measure how far apart the class numbers are, but they are only names.",
+    "Compare them with `==`.",
+)
 def accuracy(y_true, y_pred):
     return 1 - np.mean(np.abs(y_true - y_pred))
 
@@ -82,37 +106,59 @@ def accuracy(y_true, y_pred):
     return metrics.accuracy_score(y_true, y_pred)
 
 
-@mistake('all-or-nothing', 'The result is 0: either the arrays are compared as wholes, or `//` drops the decimals.', 'Compare element by element, and divide with `/`.')
+@mistake(
+    "all-or-nothing",
+    "The result is 0: either the arrays are compared as wholes, or the decimals are dropped, by `//` or by a TensorFlow mean of integers.",
+    "Compare element by element, and take the mean in floats.",
+)
 def accuracy(y_true, y_pred):
     return np.sum(y_true == y_pred) // len(y_true)
 
 
-@mistake('one-example-skipped', 'The count is divided by one less than the number of examples.', 'Divide by `len(y_true)`.')
+@mistake(
+    "one-example-skipped", "The count is divided by one less than the number of examples.", "Divide by `len(y_true)`."
+)
 def accuracy(y_true, y_pred):
     return np.sum(y_true == y_pred) / (len(y_true) - 1)
 
 
-@mistake('mean-of-class-recalls', 'Each class counts equally in your result, but each example should.', 'Take one mean over all examples.')
+@mistake(
+    "mean-of-class-recalls",
+    "Each class counts equally in your result, but each example should.",
+    "Take one mean over all examples.",
+)
 def accuracy(y_true, y_pred):
     return np.mean([np.mean(y_pred[y_true == each] == each) for each in np.unique(y_true)])
 
 
-@mistake("class-for-share", "You return the commonest class itself.", "Return the share of the labels that it makes up.")
+@mistake(
+    "class-for-share", "You return the commonest class itself.", "Return the share of the labels that it makes up."
+)
 def majority_baseline(y_true):
     return np.bincount(y_true).argmax()
 
 
-@mistake("two-classes-only", "The mean of the labels is a share only when the classes are 0 and 1.", "Count each class, with `np.bincount`.")
+@mistake(
+    "two-classes-only",
+    "The mean of the labels is a share only when the classes are 0 and 1.",
+    "Count each class, with `np.bincount`.",
+)
 def majority_baseline(y_true):
     return max(y_true.mean(), 1 - y_true.mean())
 
 
-@mistake("chance-for-majority", "That is the accuracy of guessing at random.", "Find how often the commonest class occurs.")
+@mistake(
+    "chance-for-majority", "That is the accuracy of guessing at random.", "Find how often the commonest class occurs."
+)
 def majority_baseline(y_true):
     return 1 / len(np.unique(y_true))
 
 
-@mistake("share-of-class-one", "That is the share of class 1, which need not be the commonest.", "Count each class, and take the largest count.")
+@mistake(
+    "share-of-class-one",
+    "That is the share of class 1, which need not be the commonest.",
+    "Count each class, and take the largest count.",
+)
 def majority_baseline(y_true):
     return y_true.mean()
 
@@ -122,22 +168,32 @@ def majority_baseline(y_true):
     return np.unique(y_true, return_counts=True)[1].min() / len(y_true)
 
 
-@mistake("share-of-class-zero", "That is the share of class 0, which need not be the commonest.", "Count each class, and take the largest count.")
+@mistake(
+    "share-of-class-zero",
+    "That is the share of class 0, which need not be the commonest.",
+    "Count each class, and take the largest count.",
+)
 def majority_baseline(y_true):
     return np.mean(y_true == 0)
 
 
-@mistake('largest-label-for-commonest', 'You take the class with the largest number, not the one that occurs most. `max` of a dictionary looks at its keys.', 'Take the largest count.')
+@mistake(
+    "largest-label-for-commonest",
+    "You take the class with the largest number, not the one that occurs most. `max` of a dictionary looks at its keys.",
+    "Take the largest count.",
+)
 def majority_baseline(y_true):
     return np.mean(y_true == y_true.max())
 
 
-@mistake('divided-by-classes', 'The largest count is divided by the number of classes.', 'Divide by the number of labels.')
+@mistake(
+    "divided-by-classes", "The largest count is divided by the number of classes.", "Divide by the number of labels."
+)
 def majority_baseline(y_true):
     return np.bincount(y_true).max() / len(np.unique(y_true))
 
 
-@mistake('class-over-count', '`argmax` gives the commonest class, not how often it occurs.', 'Use `max`.')
+@mistake("class-over-count", "`argmax` gives the commonest class, not how often it occurs.", "Use `max`.")
 def majority_baseline(y_true):
     return np.bincount(y_true).argmax() / len(y_true)
 
@@ -164,7 +220,11 @@ def precision_recall_f1(y_true, y_pred):
     return precision, recall, 2 * precision * recall / (precision + recall)
 
 
-@mistake("plain-mean-for-f1", "Your F1 is the ordinary mean of the two, but it should be the harmonic one.", "Use 2 * p * r / (p + r).")
+@mistake(
+    "plain-mean-for-f1",
+    "Your F1 is the ordinary mean of the two, but it should be the harmonic one.",
+    "Use 2 * p * r / (p + r).",
+)
 def precision_recall_f1(y_true, y_pred):
     return scores(y_true, y_pred, lambda p, r: (p + r) / 2)
 
@@ -184,18 +244,30 @@ def precision_recall_f1(y_true, y_pred):
     return metrics.precision_recall_fscore_support(y_true, y_pred, average="binary", zero_division=0)[:3]
 
 
-@mistake('all-right-answers-counted', 'True negatives are counted among the true positives.', 'Count only the examples where both arrays hold 1.')
+@mistake(
+    "all-right-answers-counted",
+    "True negatives are counted among the true positives.",
+    "Count only the examples where both arrays hold 1.",
+)
 def precision_recall_f1(y_true, y_pred):
     hits = np.sum(y_true == y_pred)
     precision, recall = hits / (hits + np.sum(y_pred > y_true)), hits / (hits + np.sum(y_pred < y_true))
     return precision, recall, 2 * precision * recall / (precision + recall)
 
 
-@mistake('f1-without-brackets', 'In F1, only the precision is in the denominator: the sum needs brackets.', 'Write `2 * p * r / (p + r)`.')
+@mistake(
+    "f1-without-brackets",
+    "In F1, only the precision is in the denominator: the sum needs brackets.",
+    "Write `2 * p * r / (p + r)`.",
+)
 def precision_recall_f1(y_true, y_pred):
     return scores(y_true, y_pred, lambda p, r: 2 * p * r / (p + 1e-12) + r)
 
 
-@mistake('geometric-mean-for-f1', 'Your F1 is the geometric mean, but it should be the harmonic one.', 'Use 2 * p * r / (p + r).')
+@mistake(
+    "geometric-mean-for-f1",
+    "Your F1 is the geometric mean, but it should be the harmonic one.",
+    "Use 2 * p * r / (p + r).",
+)
 def precision_recall_f1(y_true, y_pred):
     return scores(y_true, y_pred, lambda p, r: (p * r) ** 0.5)

@@ -10,7 +10,9 @@ def to_classes(y_prob):
 
 
 def regions(model, x_values, y_values, classes=to_classes):
-    xs, ys = np.meshgrid(np.linspace(x_values.min(), x_values.max(), 60), np.linspace(y_values.min(), y_values.max(), 60))
+    xs, ys = np.meshgrid(
+        np.linspace(x_values.min(), x_values.max(), 60), np.linspace(y_values.min(), y_values.max(), 60)
+    )
     return xs, ys, classes(model.predict(np.c_[xs.ravel(), ys.ravel()])).reshape(xs.shape)
 
 
@@ -74,7 +76,7 @@ def plot_decision_boundary(model, X, y):
     plt.contourf(*regions(model, *X.T))
 
 
-@mistake('features-swapped')
+@mistake("features-swapped")
 def plot_decision_boundary(model, X, y):
     ys, xs, classes = regions(model, X[:, 1], X[:, 0])
     plt.contourf(xs, ys, classes)
@@ -120,11 +122,21 @@ def plot_loss_curves(history):
     plt.legend()
 
 
-def captioned(model, images, true_labels, classes, index, caption="{predicted} {confidence:.0%} (true: {true})", colours="rg"):
+@mistake("loss-against-loss")
+def plot_loss_curves(history):
+    plt.plot(history.history["loss"], history.history["val_loss"])
+    plt.legend(["training", "validation"])
+
+
+def captioned(
+    model, images, true_labels, classes, index, caption="{predicted} {confidence:.0%} (true: {true})", colours="rg"
+):
     y_prob = model.predict(images[index][None])[0]
     predicted, true = classes[y_prob.argmax()], classes[true_labels[index]]
     plt.imshow(images[index])
-    plt.xlabel(caption.format(predicted=predicted, true=true, confidence=y_prob.max()), color=colours[predicted == true])
+    plt.xlabel(
+        caption.format(predicted=predicted, true=true, confidence=y_prob.max()), color=colours[predicted == true]
+    )
 
 
 @mistake("index-past-end")
@@ -144,7 +156,9 @@ def plot_random_image(model, images, true_labels, classes):
 
 @mistake("fraction-as-percentage")
 def plot_random_image(model, images, true_labels, classes):
-    captioned(model, images, true_labels, classes, random.randrange(len(images)), "{predicted} {confidence:.2f}% ({true})")
+    captioned(
+        model, images, true_labels, classes, random.randrange(len(images)), "{predicted} {confidence:.2f}% ({true})"
+    )
 
 
 @mistake("caption-lacks-true-class")
@@ -158,12 +172,12 @@ def plot_random_image(model, images, true_labels, classes):
     captioned(model, images, true_labels, classes, random.randrange(len(images)), caption)
 
 
-@mistake('softmax-twice')
+@mistake("softmax-twice")
 def plot_random_image(model, images, true_labels, classes):
     softened = keras.Sequential([model, keras.layers.Softmax()])
     captioned(softened, images, true_labels, classes, random.randrange(len(images)))
 
 
-@mistake('caption-lacks-confidence')
+@mistake("caption-lacks-confidence")
 def plot_random_image(model, images, true_labels, classes):
     captioned(model, images, true_labels, classes, random.randrange(len(images)), "{predicted} ({true})")

@@ -31,12 +31,25 @@ def batch_shape(batch_size, height, width, colour):
     return (height, width, 3 if colour else 1)
 
 
+@mistake(
+    "condition-covers-tuple",
+    "The `if ... else` chooses between the whole tuple and the number 1.",
+    "Put it inside the brackets, as the last item.",
+)
+def batch_shape(batch_size, height, width, colour):
+    return (batch_size, height, width, 3) if colour else 1
+
+
 @mistake("reshape-size")
 def flatten_images(images):
     return images.reshape(-1, 784)
 
 
-@mistake("batch-flattened", "The whole batch has become one long row, so the images run into each other.", "Keep the first axis.")
+@mistake(
+    "batch-flattened",
+    "The whole batch has become one long row, so the images run into each other.",
+    "Keep the first axis.",
+)
 def flatten_images(images):
     return images.flatten()
 
@@ -46,7 +59,9 @@ def flatten_images(images):
     return images.reshape(len(images), -1, order="F")
 
 
-@mistake("axes-swapped", "The number of images has ended up on the second axis.", "Reshape to `(n, -1)`, not `(-1, n)`.")
+@mistake(
+    "axes-swapped", "The number of images has ended up on the second axis.", "Reshape to `(n, -1)`, not `(-1, n)`."
+)
 def flatten_images(images):
     return images.reshape(-1, len(images))
 
@@ -78,7 +93,11 @@ def one_hot(labels, num_classes):
     return (labels[:, None] == np.unique(labels)).astype(float)
 
 
-@mistake("labels-start-at-one", "Each 1 stands a column too far to the left.", "Classes are numbered from 0: subtract nothing.")
+@mistake(
+    "labels-start-at-one",
+    "Each 1 stands a column too far to the left.",
+    "Classes are numbered from 0: subtract nothing.",
+)
 def one_hot(labels, num_classes):
     return np.eye(num_classes)[labels - 1]
 
@@ -100,19 +119,23 @@ def one_hot(labels, num_classes):
     return np.eye(num_classes)[:, labels]
 
 
-@mistake('one-column-too-many', 'There is one column too many.', 'Classes run from 0 to `num_classes - 1`.')
+@mistake("one-column-too-many", "There is one column too many.", "Classes run from 0 to `num_classes - 1`.")
 def one_hot(labels, num_classes):
     return np.eye(num_classes + 1)[labels]
 
 
-@mistake('rows-for-labels', 'The rows are indexed by the label, so the 1s land on a diagonal.', 'Row i gets its 1 in the column `labels[i]`.')
+@mistake(
+    "rows-for-labels",
+    "The rows are indexed by the label, so the 1s land on a diagonal.",
+    "Row i gets its 1 in the column `labels[i]`.",
+)
 def one_hot(labels, num_classes):
     result = np.zeros((len(labels), num_classes))
     result[labels, labels] = 1
     return result
 
 
-@mistake('label-for-one', 'Each row holds the label itself where it should hold a 1.', 'Store 1.')
+@mistake("label-for-one", "Each row holds the label itself where it should hold a 1.", "Store 1.")
 def one_hot(labels, num_classes):
     return np.eye(num_classes)[labels] * labels[:, None]
 
@@ -166,7 +189,7 @@ def split_train_test(X, y, test_fraction, seed):
     return cut(X, y, np.arange(len(X)), int(len(X) * test_fraction))
 
 
-@mistake('rows-repeated')
+@mistake("rows-repeated")
 def split_train_test(X, y, test_fraction, seed):
     test = np.random.default_rng(seed).choice(len(X), int(len(X) * test_fraction))
     train = np.setdiff1d(np.arange(len(X)), test)
@@ -178,7 +201,9 @@ def batches_per_epoch(n_samples, batch_size):
     return n_samples // batch_size
 
 
-@mistake("rounded-to-nearest", "You round to the nearest, so a last batch under half full is dropped.", "Always round up.")
+@mistake(
+    "rounded-to-nearest", "You round to the nearest, so a last batch under half full is dropped.", "Always round up."
+)
 def batches_per_epoch(n_samples, batch_size):
     return round(n_samples / batch_size)
 
@@ -193,17 +218,23 @@ def batches_per_epoch(n_samples, batch_size):
     return n_samples / batch_size
 
 
-@mistake('remainder-added', 'You add the number of samples that are left over, but together they make just one batch.', 'Round the quotient up.')
+@mistake(
+    "remainder-added",
+    "You add the number of samples that are left over, but together they make just one batch.",
+    "Round the quotient up.",
+)
 def batches_per_epoch(n_samples, batch_size):
     return n_samples // batch_size + n_samples % batch_size
 
 
-@mistake('division-upside-down', 'The division is the wrong way round.', 'Divide the samples by the batch size.')
+@mistake("division-upside-down", "The division is the wrong way round.", "Divide the samples by the batch size.")
 def batches_per_epoch(n_samples, batch_size):
     return np.ceil(batch_size / n_samples)
 
 
-@mistake('remainder-for-quotient', '`%` gives what is left over, not how many batches there are.', 'Divide, and round up.')
+@mistake(
+    "remainder-for-quotient", "`%` gives what is left over, not how many batches there are.", "Divide, and round up."
+)
 def batches_per_epoch(n_samples, batch_size):
     return n_samples % batch_size
 
@@ -217,12 +248,18 @@ def count_parameters(n_inputs, layer_sizes):
     return sum(inputs * units for inputs, units in layers(n_inputs, layer_sizes))
 
 
-@mistake("one-bias-a-layer", "You count one bias for each layer, but each unit has its own.", "Add the number of units.")
+@mistake(
+    "one-bias-a-layer", "You count one bias for each layer, but each unit has its own.", "Add the number of units."
+)
 def count_parameters(n_inputs, layer_sizes):
     return sum(inputs * units + 1 for inputs, units in layers(n_inputs, layer_sizes))
 
 
-@mistake("bias-for-each-input", "You count a bias for each input, but biases belong to the units.", "Add the number of units.")
+@mistake(
+    "bias-for-each-input",
+    "You count a bias for each input, but biases belong to the units.",
+    "Add the number of units.",
+)
 def count_parameters(n_inputs, layer_sizes):
     return sum(inputs * units + inputs for inputs, units in layers(n_inputs, layer_sizes))
 
@@ -252,16 +289,18 @@ def count_parameters(n_inputs, layer_sizes):
     return sum((inputs + 1) * units for inputs, units in zip(layer_sizes, layer_sizes[1:]))
 
 
-@mistake('only-first-layer', 'Only the first layer is counted.', 'Move `return` out of the loop.')
+@mistake("only-first-layer", "Only the first layer is counted.", "Move `return` out of the loop.")
 def count_parameters(n_inputs, layer_sizes):
     return (n_inputs + 1) * layer_sizes[0]
 
 
-@mistake('input-biases-counted', 'The inputs are given biases too, but only units have them.', 'Add the layer sizes alone.')
+@mistake(
+    "input-biases-counted", "The inputs are given biases too, but only units have them.", "Add the layer sizes alone."
+)
 def count_parameters(n_inputs, layer_sizes):
     return sum(inputs * units for inputs, units in layers(n_inputs, layer_sizes)) + n_inputs + sum(layer_sizes)
 
 
-@mistake('sizes-added', 'The sizes are added, but every input is joined to every unit.', 'Multiply them.')
+@mistake("sizes-added", "The sizes are added, but every input is joined to every unit.", "Multiply them.")
 def count_parameters(n_inputs, layer_sizes):
     return sum(inputs + units for inputs, units in layers(n_inputs, layer_sizes))

@@ -36,7 +36,12 @@ def vectorize(train_texts, test_texts, max_features):
     return both(CountVectorizer(max_features=max_features), train_texts, test_texts)
 
 
-@mistake("stop-words-removed", "Common English words are left out, which is not the default.", "Set only `max_features`.", near="stop_words")
+@mistake(
+    "stop-words-removed",
+    "Common English words are left out, which is not the default.",
+    "Set only `max_features`.",
+    near="stop_words",
+)
 def vectorize(train_texts, test_texts, max_features):
     return both(TfidfVectorizer(max_features=max_features, stop_words="english"), train_texts, test_texts)
 
@@ -46,22 +51,32 @@ def vectorize(train_texts, test_texts, max_features):
     return both(TfidfVectorizer(), train_texts, test_texts)
 
 
-@mistake('setting-changed', 'Pairs of words are counted too.', "Keep scikit-learn's defaults, and set only `max_features`.")
+@mistake(
+    "setting-changed", "Pairs of words are counted too.", "Keep scikit-learn's defaults, and set only `max_features`."
+)
 def vectorize(train_texts, test_texts, max_features):
     return both(TfidfVectorizer(max_features=max_features, ngram_range=(1, 2)), train_texts, test_texts)
 
 
-@mistake('setting-changed', 'Capital letters are kept, so one word can count as two.', "Keep scikit-learn's defaults, and set only `max_features`.")
+@mistake(
+    "setting-changed",
+    "Capital letters are kept, so one word can count as two.",
+    "Keep scikit-learn's defaults, and set only `max_features`.",
+)
 def vectorize(train_texts, test_texts, max_features):
     return both(TfidfVectorizer(max_features=max_features, lowercase=False), train_texts, test_texts)
 
 
-@mistake('setting-changed', 'The rows are not scaled to length 1.', "Keep scikit-learn's defaults, and set only `max_features`.")
+@mistake(
+    "setting-changed",
+    "The rows are not scaled to length 1.",
+    "Keep scikit-learn's defaults, and set only `max_features`.",
+)
 def vectorize(train_texts, test_texts, max_features):
     return both(TfidfVectorizer(max_features=max_features, norm=None), train_texts, test_texts)
 
 
-@mistake('fitted-on-test', 'The words are learnt from the test texts.', 'Fit on the training texts.')
+@mistake("fitted-on-test", "The words are learnt from the test texts.", "Fit on the training texts.")
 def vectorize(train_texts, test_texts, max_features):
     vectorizer = TfidfVectorizer(max_features=max_features).fit(test_texts)
     return vectorizer.transform(train_texts), vectorizer.transform(test_texts)
@@ -103,7 +118,16 @@ def build_logistic_model(n_features):
     return logistic(n_features, Dense(1), optimizer=keras.optimizers.SGD(1e-6))
 
 
-@mistake("logits-for-probabilities", "These are the model's logits, which can be any number.", "Put them through a sigmoid.")
+@mistake("from-logits-misplaced")
+def build_logistic_model(n_features):
+    model = keras.Sequential([Dense(1)])
+    model.compile("adam", "binary_crossentropy", from_logits=True)
+    return model
+
+
+@mistake(
+    "logits-for-probabilities", "These are the model's logits, which can be any number.", "Put them through a sigmoid."
+)
 def predict_probabilities(model, X):
     return model.predict(X)[:, 0]
 
@@ -118,12 +142,21 @@ def predict_probabilities(model, X):
     return tf.nn.softmax(model(X))[:, 0]
 
 
-@mistake("softmax-over-examples", "Softmax makes the examples share one total, but each has a probability of its own.", "Use the sigmoid.", near="softmax")
+@mistake(
+    "softmax-over-examples",
+    "Softmax makes the examples share one total, but each has a probability of its own.",
+    "Use the sigmoid.",
+    near="softmax",
+)
 def predict_probabilities(model, X):
     return tf.nn.softmax(model(X)[:, 0])
 
 
-@mistake("labels-for-probabilities", "These are class labels, not probabilities.", "Return the sigmoid of the logits, unrounded.")
+@mistake(
+    "labels-for-probabilities",
+    "These are class labels, not probabilities.",
+    "Return the sigmoid of the logits, unrounded.",
+)
 def predict_probabilities(model, X):
     return model.predict(X)[:, 0] > 0
 
@@ -133,17 +166,22 @@ def predict_probabilities(model, X):
     return tf.sigmoid(tf.sigmoid(model(X)))[:, 0]
 
 
-@mistake("squeezed-to-nothing", "With one row, `squeeze` removes the batch axis too.", "Use `[:, 0]` or `reshape(-1)`.", near="squeeze")
+@mistake(
+    "squeezed-to-nothing",
+    "With one row, `squeeze` removes the batch axis too.",
+    "Use `[:, 0]` or `reshape(-1)`.",
+    near="squeeze",
+)
 def predict_probabilities(model, X):
     return tf.squeeze(tf.sigmoid(model(X)))
 
 
-@mistake('argument-changed')
+@mistake("argument-changed")
 def predict_probabilities(model, X):
     model.add(keras.layers.Activation("sigmoid"))
     return model.predict(X)[:, 0]
 
 
-@mistake('odds-for-probabilities', '`exp` of a logit gives the odds, which can exceed 1.', 'Use the sigmoid.')
+@mistake("odds-for-probabilities", "`exp` of a logit gives the odds, which can exceed 1.", "Use the sigmoid.")
 def predict_probabilities(model, X):
     return np.exp(model.predict(X)[:, 0])

@@ -5,7 +5,11 @@ from keras.callbacks import EarlyStopping
 from keras.layers import Dense
 
 
-@mistake("stepwise", "The rate stands still and then jumps, because the exponent is a whole number.", "Divide with `/`, not `//`.")
+@mistake(
+    "stepwise",
+    "The rate stands still and then jumps, because the exponent is a whole number.",
+    "Divide with `/`, not `//`.",
+)
 def lr_schedule(epoch):
     return 1e-4 * 10 ** (epoch // 20)
 
@@ -25,7 +29,11 @@ def lr_schedule(epoch):
     return 1e-4 * 10 * (epoch / 20)
 
 
-@mistake("exponent-without-brackets", "`10 ** epoch / 20` divides after the power is taken.", "Put brackets around the exponent.")
+@mistake(
+    "exponent-without-brackets",
+    "`10 ** epoch / 20` divides after the power is taken.",
+    "Put brackets around the exponent.",
+)
 def lr_schedule(epoch):
     return 1e-4 * 10**epoch / 20
 
@@ -49,32 +57,47 @@ def lr_schedule(epoch, start=1e-4):
     return start * 10 ** (epoch / 20)
 
 
-@mistake('epoch-off-by-one', 'The schedule runs one epoch ahead, so it does not start at 1e-4.', 'Keras counts epochs from 0: add nothing.')
+@mistake(
+    "epoch-off-by-one",
+    "The schedule runs one epoch ahead, so it does not start at 1e-4.",
+    "Keras counts epochs from 0: add nothing.",
+)
 def lr_schedule(epoch):
     return 1e-4 * 10 ** ((epoch + 1) / 20)
 
 
-@mistake('linear-growth', 'The rate grows in a straight line, but it should multiply.', 'Use a power of 10.')
+@mistake("linear-growth", "The rate grows in a straight line, but it should multiply.", "Use a power of 10.")
 def lr_schedule(epoch):
     return 1e-4 * (1 + 9 * epoch / 20)
 
 
-@mistake('base-and-period-swapped', 'The factor and the number of epochs have changed places.', 'It is tenfold every 20 epochs.')
+@mistake(
+    "base-and-period-swapped",
+    "The factor and the number of epochs have changed places.",
+    "It is tenfold every 20 epochs.",
+)
 def lr_schedule(epoch):
     return 1e-4 * 20 ** (epoch / 10)
 
 
-@mistake('power-of-the-product', 'The starting rate is inside the power.', 'Raise only the 10, then multiply.')
+@mistake("power-of-the-product", "The starting rate is inside the power.", "Raise only the 10, then multiply.")
 def lr_schedule(epoch):
     return (1e-4 * 10) ** (epoch / 20)
 
 
-@mistake("nan-as-lowest", "`argmin` takes the first NaN for the lowest loss, so you pick a rate that blew up.", "Use `np.nanargmin`.", near="min")
+@mistake(
+    "nan-as-lowest",
+    "`argmin` takes the first NaN for the lowest loss, so you pick a rate that blew up.",
+    "Use `np.nanargmin`.",
+    near="min",
+)
 def pick_learning_rate(rates, losses):
     return rates[np.argmin(losses)] / 10
 
 
-@mistake("not-a-tenth", "That is the rate with the lowest loss, which is already close to blowing up.", "Divide it by 10.")
+@mistake(
+    "not-a-tenth", "That is the rate with the lowest loss, which is already close to blowing up.", "Divide it by 10."
+)
 def pick_learning_rate(rates, losses):
     return rates[np.nanargmin(losses)]
 
@@ -94,17 +117,19 @@ def pick_learning_rate(rates, losses):
     return rates[np.nanargmax(losses)] / 10
 
 
-@mistake('position-for-rate', "That is a tenth of the lowest loss's position.", 'Use the position to look up the rate.')
+@mistake("position-for-rate", "That is a tenth of the lowest loss's position.", "Use the position to look up the rate.")
 def pick_learning_rate(rates, losses):
     return np.nanargmin(losses) / 10
 
 
-@mistake('lowest-rate', 'That is a tenth of the lowest rate.', 'Find the lowest loss, and take its rate.')
+@mistake("lowest-rate", "That is a tenth of the lowest rate.", "Find the lowest loss, and take its rate.")
 def pick_learning_rate(rates, losses):
     return rates.min() / 10
 
 
-@mistake('neighbouring-rate', 'You take the rate just before the best one.', 'Use the position of the lowest loss as it is.')
+@mistake(
+    "neighbouring-rate", "You take the rate just before the best one.", "Use the position of the lowest loss as it is."
+)
 def pick_learning_rate(rates, losses):
     return rates[np.nanargmin(losses) - 1] / 10
 
@@ -121,12 +146,22 @@ def update(model, optimizer, compute_loss, sign=1):
     return loss
 
 
-@mistake("dropout-off", "The model runs as it does for predictions, so its dropout does nothing.", "Call it with `training=True`.", near=r"model\(")
+@mistake(
+    "dropout-off",
+    "The model runs as it does for predictions, so its dropout does nothing.",
+    "Call it with `training=True`.",
+    near=r"model\(",
+)
 def train_step(model, optimizer, x, labels):
     return update(model, optimizer, lambda: mean_loss(labels, model(x)))
 
 
-@mistake("logits-as-probabilities", "The loss takes the model's logits for probabilities.", "Pass `from_logits=True` to it.", near="rossentropy")
+@mistake(
+    "logits-as-probabilities",
+    "The loss takes the model's logits for probabilities.",
+    "Pass `from_logits=True` to it.",
+    near="rossentropy",
+)
 def train_step(model, optimizer, x, labels):
     return update(model, optimizer, lambda: mean_loss(labels, model(x, training=True), from_logits=False))
 
@@ -180,12 +215,16 @@ def train_step(model, optimizer, x, labels):
     return loss
 
 
-@mistake('softmax-twice', 'Softmax is applied to the logits, and again inside the loss.', 'Give the loss the logits as they are.')
+@mistake(
+    "softmax-twice",
+    "Softmax is applied to the logits, and again inside the loss.",
+    "Give the loss the logits as they are.",
+)
 def train_step(model, optimizer, x, labels):
     return update(model, optimizer, lambda: mean_loss(labels, tf.nn.softmax(model(x, training=True))))
 
 
-@mistake('weights-left-out')
+@mistake("weights-left-out")
 def train_step(model, optimizer, x, labels):
     with tf.GradientTape() as tape:
         loss = mean_loss(labels, model(x, training=True))
@@ -194,9 +233,11 @@ def train_step(model, optimizer, x, labels):
     return loss
 
 
-@mistake('optimizer-state-lost')
+@mistake("optimizer-state-lost")
 def train_step(model, optimizer, x, labels):
-    return update(model, keras.optimizers.SGD(float(optimizer.learning_rate)), lambda: mean_loss(labels, model(x, training=True)))
+    return update(
+        model, keras.optimizers.SGD(float(optimizer.learning_rate)), lambda: mean_loss(labels, model(x, training=True))
+    )
 
 
 def regression_model(last, loss, optimizer="adam"):
@@ -230,7 +271,7 @@ def build_regression_model():
     return regression_model(Dense(1), "mse", keras.optimizers.SGD(100.0))
 
 
-@mistake('errors-cancel')
+@mistake("errors-cancel")
 def build_regression_model():
     return regression_model(Dense(1), lambda target, output: tf.reduce_mean(target - output) ** 2)
 

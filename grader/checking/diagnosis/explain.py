@@ -27,13 +27,15 @@ UNEXPLAINED = {
     "wrong-shape",
     "wrong-values",
 }
+# Causes that would show in the ordinary case too. Where only a special case fails, they are mere symptoms.
+_PATTERNS = {"complement", "constant-factor", "constant-offset", "input-returned", "reshaped", "wrong-order"}
 _OUT_OF_MEMORY = ("MemoryError", "ResourceExhaustedError")
 _MAX_ASSERTION_CHARACTERS = 300
 
 
 def explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]:
     outcome, finding = _explain(problem, session)
-    if finding.cause in UNEXPLAINED and hasattr(problem, "edge_case"):
+    if finding.cause in UNEXPLAINED | _PATTERNS and hasattr(problem, "edge_case"):
         cause, why, step = problem.edge_case
         finding = msgspec.structs.replace(finding, cause=cause, why=why, step=step)
     return outcome, finding

@@ -16,7 +16,6 @@ from matplotlib.text import Annotation, Text
 
 from grader.running import descriptions
 
-_MAX_FIGURES = 8
 _MAX_GRID_CELLS = 10_000
 _MAX_LINE_POINTS = 2000
 _PICTURE_PIXELS = 560
@@ -44,7 +43,7 @@ def hook_pyplot() -> None:
 
 
 def take_figures() -> list[descriptions.Figure]:
-    figures = [figure for figure in _created if figure.axes][-_MAX_FIGURES:]
+    figures = [figure for figure in _created if figure.axes][-descriptions.MAX_FIGURES :]
     _created.clear()
     plt.close("all")
     return [_describe(figure) for figure in figures]
@@ -64,9 +63,10 @@ def picture(number: int) -> str:
 
 def _describe(figure: Figure) -> descriptions.Figure:
     _described.append(figure)
+    panels = [axes for axes in figure.axes if axes.get_visible() and axes.get_label() != "<colorbar>"]
     return descriptions.Figure(
         number=len(_described) - 1,
-        axes=[_describe_axes(axes) for axes in figure.axes if axes.get_visible() and axes.get_label() != "<colorbar>"],
+        axes=[_describe_axes(axes) for axes in panels[: descriptions.MAX_AXES]],
         texts=[_text(text) for text in _shown(figure.texts)],
         x_label=figure.get_supxlabel(),
         y_label=figure.get_supylabel(),
@@ -93,7 +93,7 @@ def _describe_axes(axes: Any) -> descriptions.Axes:
 
 
 def _shown(texts: Iterable[Any]) -> list[Any]:
-    return [text for text in texts if text.get_visible() and text.get_text().strip()]
+    return [text for text in texts if text.get_visible() and text.get_text().strip()][: descriptions.MAX_TEXTS]
 
 
 def _text(text: Any, position: descriptions.Point = (0, 0)) -> descriptions.Text:
@@ -133,7 +133,7 @@ def _ticks(axes: Any, axis: Any) -> list[tuple[float, str]]:
     # Asking the formatter is much quicker than making the tick objects.
     places = axis.get_majorticklocs()
     labels = axis.get_major_formatter().format_ticks(places)
-    return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)]
+    return [(float(place), str(label)) for place, label in zip(places, labels, strict=True)][: descriptions.MAX_TEXTS]
 
 
 def _lines(axes: Any) -> list[descriptions.Line]:

@@ -4,6 +4,7 @@ import __future__
 
 import copy
 import os
+import re
 import sys
 import tempfile
 import types
@@ -65,7 +66,7 @@ class _Session:
         self._module = types.ModuleType("submission")
         self._name = self._helper_source = ""
         self._helpers: dict[str, Any] = {}
-        self._load_errors: list[BaseException] = []
+        self._load_errors: list[tuple[str, BaseException]] = []
 
     def load(self, request: Load) -> Reply:
         """As in a notebook, a statement that raises does not stop the next. Replies whether the name is defined."""
@@ -85,10 +86,10 @@ class _Session:
             except MemoryError:
                 raise
             except BaseException as error:
-                self._load_errors.append(error)
+                self._load_errors.append((text, error))
         defined = request.name in vars(self._module)
-        if not defined and self._load_errors:
-            raise self._load_errors[0]
+        if not defined and (cause := self._why_undefined(request.name)):
+            raise cause
         return Reply(defined)
 
     def call(self, request: Call) -> Reply:
@@ -100,15 +101,22 @@ class _Session:
         try:
             reply.value = pack(self._function(request)(*arguments, **keywords), self._refer)
         except BaseException as error:
-            # The name is missing because the statement that defines it failed.
-            caused_earlier = isinstance(error, NameError) and self._load_errors
-            reply.error = describe_error(self._load_errors[0] if caused_earlier else error)
+            cause = self._why_undefined(error.name) if isinstance(error, NameError) else None
+            reply.error = describe_error(cause or error)
         reply.changed_arguments = [n for n, original in enumerate(originals) if _differs(original, arguments[n])]
         if libraries.tensorflow_is_ready():
             reply.fits = _child_module("training").take_fits()
         if is_answer and libraries.matplotlib_is_ready():
             reply.figures = _child_module("figures").take_figures()
         return reply
+
+    def _why_undefined(self, name: str | None) -> BaseException | None:
+        """The error of the statement that should have defined the name, traced back to the first cause."""
+        cause = None
+        for text, error in reversed(self._load_errors):
+            if name and re.search(rf"\b{re.escape(name)}\b|import \*", text):
+                cause, name = error, error.name if isinstance(error, NameError) else None
+        return cause
 
     def _function(self, request: Call) -> Any:
         if request.scope == "answer":

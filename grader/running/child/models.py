@@ -27,11 +27,9 @@ def facts(model: Any) -> dict[str, Any]:
     }
 
 
-def predict(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarray:
+def predict(model: Any, inputs: np.ndarray) -> np.ndarray:
     batches = (inputs[start : start + _BATCH_SIZE] for start in range(0, len(inputs), _BATCH_SIZE))
-    # A run in training mode moves the statistics of batch normalisation.
-    with _restored(model.non_trainable_weights if training else []):
-        return np.concatenate([_outputs(model, batch, training) for batch in batches])
+    return np.concatenate([_outputs(model, batch) for batch in batches])
 
 
 def fit(model: Any, inputs: np.ndarray, labels: np.ndarray, epochs: int, batch_size: int) -> None:
@@ -43,17 +41,18 @@ def outputs_with_other_weights(model: Any, inputs: np.ndarray, scales: list[floa
     _outputs(model, inputs)
     rng = np.random.RandomState(0)
     outputs = []
-    with _restored(model.trainable_weights) as weights:
+    with _restored(model.trainable_weights):
         for scale in scales:
-            for weight in weights:
-                fan_in = np.prod(weight.shape[:-1])
-                weight.assign(rng.standard_normal(weight.shape).astype(weight.dtype) * float(scale / np.sqrt(fan_in)))
+            _randomise(model, scale, rng)
             outputs.append(_outputs(model, inputs))
     return np.stack(outputs)
 
 
-def layers_in_training(model: Any, inputs: np.ndarray) -> list[tuple[str, bool]]:
-    """The kind of each layer that runs in training mode, however deeply nested, and whether it changes its input."""
+def layers_in_training(model: Any, inputs: np.ndarray) -> tuple[list[tuple[str, bool]], bool]:
+    """The kind of each layer that runs and whether it changes its input; and whether two runs give different outputs.
+
+    With random weights, since dead units would hide what dropout does.
+    """
     call, seen = keras.layers.Layer.__call__, []
 
     def watched(layer: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -65,10 +64,12 @@ def layers_in_training(model: Any, inputs: np.ndarray) -> list[tuple[str, bool]]
 
     keras.layers.Layer.__call__ = watched
     try:
-        predict(model, inputs, training=True)
+        with _restored(model.weights):
+            _randomise(model, 1.0, np.random.RandomState(0))
+            first, second = (_outputs(model, inputs, training=True) for _ in range(2))
     finally:
         keras.layers.Layer.__call__ = call
-    return seen
+    return seen, not np.allclose(first, second, atol=1e-6)
 
 
 def losses(model: Any, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
@@ -103,11 +104,17 @@ def _outputs(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarr
     return np.asarray(keras.tree.flatten(outputs)[0], dtype=np.float32)
 
 
+def _randomise(model: Any, scale: float, rng: np.random.RandomState) -> None:
+    for weight in model.trainable_weights:
+        fan_in = np.prod(weight.shape[:-1])
+        weight.assign(rng.standard_normal(weight.shape).astype(weight.dtype) * float(scale / np.sqrt(fan_in)))
+
+
 @contextmanager
-def _restored(weights: list[Any]) -> Iterator[list[Any]]:
+def _restored(weights: list[Any]) -> Iterator[None]:
     saved = [weight.numpy() for weight in weights]
     try:
-        yield weights
+        yield
     finally:
         for weight, value in zip(weights, saved, strict=True):
             weight.assign(value)

@@ -1,5 +1,6 @@
 """Finds the learner's own line, and turns an exception into data."""
 
+import errno
 import re
 import traceback
 from collections.abc import Iterable
@@ -29,5 +30,6 @@ def describe_error(error: BaseException) -> Error:
     if len(message) > MAX_MESSAGE_CHARACTERS:
         half = MAX_MESSAGE_CHARACTERS // 2 - 3
         message = f"{message[:half]}\n...\n{message[-half:]}"
-    kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
+    out_of_memory = isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM
+    kind = "MemoryError" if out_of_memory else type(error).__name__
     return Error(kind[:80], message.encode(errors="replace").decode(), line)

@@ -2,6 +2,7 @@
 
 import errno
 import fcntl
+import mmap
 import os
 import tempfile
 import termios
@@ -14,7 +15,7 @@ _FILES = """access chdir close close_range dup dup2 dup3 faccessat faccessat2 fa
     fstat fstatfs fsync ftruncate getcwd getdents getdents64 lseek lstat mkdir mkdirat newfstatat pipe pipe2 pread64
     preadv pwrite64 pwritev read readlink readlinkat readv rename renameat renameat2 rmdir sendfile stat statfs statx
     umask unlink unlinkat write writev"""
-_MEMORY = "brk get_mempolicy madvise membarrier mincore mmap mprotect mremap msync munmap"
+_MEMORY = "brk get_mempolicy madvise membarrier mincore mprotect mremap msync munmap"
 _WAITING = """clock_nanosleep epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2 futex nanosleep pause poll ppoll
     pselect6 recvfrom restart_syscall sched_yield select sendto"""
 _ITSELF = """alarm clock_getres clock_gettime exit exit_group getcpu getegid geteuid getgid getgroups getitimer getpid
@@ -46,6 +47,11 @@ def filter_program() -> bytes:
         # Before its third version, Landlock lets a file opened for reading be truncated.
         for mask, value in ((os.O_TRUNC, 0), (os.O_ACCMODE, os.O_WRONLY), (os.O_ACCMODE, os.O_RDWR)):
             calls.add_rule(ALLOW, name, Arg(flags, MASKED_EQ, mask, value))
+    # Shared memory without a file counts against no limit.
+    unbacked_shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
+    for flags_set in (0, mmap.MAP_SHARED, mmap.MAP_ANONYMOUS, unbacked_shared):
+        action = ERRNO(errno.ENOMEM) if flags_set == unbacked_shared else ALLOW
+        calls.add_rule(action, "mmap", Arg(3, MASKED_EQ, unbacked_shared, flags_set))
     calls.add_rule(ALLOW, "clone", Arg(0, MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     calls.add_rule(ALLOW, "prctl", Arg(0, EQ, _PR_SET_NAME))
     calls.add_rule(ALLOW, "prlimit64", Arg(0, EQ, 0), Arg(2, EQ, 0))
