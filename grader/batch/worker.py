@@ -8,6 +8,7 @@ import traceback
 from contextlib import closing, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 
@@ -29,7 +30,7 @@ def work(
     own_code: bool,
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: pytest.exit("stopped"))
+    signal.signal(signal.SIGTERM, _leave)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     root = str(assignments[0].course.root)
@@ -40,6 +41,12 @@ def work(
     options += [*map(str, modules)] or [str(assignments[0].folder)]
     with closing(make_launcher(sandbox, control, own_code=own_code)) as launcher:
         pytest.main(options, plugins=[_JobLoop(pipe, assignments, launcher)])
+
+
+def _leave(*_: object) -> NoReturn:
+    """Unwinds, so that the running child and its scratch folder are cleared away."""
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    raise SystemExit
 
 
 class _JobLoop:
@@ -59,7 +66,7 @@ class _JobLoop:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._items = session.items
-        with suppress(EOFError, ConnectionError):
+        with suppress(EOFError, ConnectionError, SystemExit):
             while True:
                 self._pipe.send(self._do(self._pipe.recv()))
         return True
@@ -77,8 +84,6 @@ class _JobLoop:
             return Done(Verdict(name=name, outcome="passed", score=max_score, max_score=max_score), outputs=outputs)
         except GraderFault as fault:
             return Done(Verdict.fault(name, max_score, str(fault)))
-        except pytest.exit.Exception:
-            raise
         except Exception:
             return Done(Verdict.fault(name, max_score, f"The grader itself failed.\n{traceback.format_exc(limit=-4)}"))
 

@@ -41,7 +41,7 @@ def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Ou
     batch = np.concatenate([first, second, (first / 2 + second / 2).astype(inputs.dtype)])
     scales = _THOROUGH_SCALES if thorough else _QUICK_SCALES
     outputs = probe_array("models.outputs_with_other_weights", session_of(model), model, batch, scales).astype(float)
-    if outputs.ndim not in (2, 3) or outputs.shape[1] != len(batch) or not outputs.size:
+    if outputs.ndim not in (2, 3) or outputs.shape[:2] != (len(scales), len(batch)) or not outputs.size:
         raise Failure(
             "output-shape",
             "The model should give one row of numbers for each example.",
@@ -54,7 +54,10 @@ def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Ou
     if not rows.size:
         raise Failure("nan", "The model's outputs are NaN, whatever its weights.", "Look for a log or a division of 0.")
     kind = _kind_of(rows)
-    return Output(outputs.shape[-1], kind, rows.min(), rows.max(), _bends(outputs, kind))
+    # The range is shown to the learner, so it comes from weights of an everyday size where those show the same.
+    everyday = outputs[np.array(scales) < 3].reshape(-1, outputs.shape[-1])
+    shown = everyday if np.isfinite(everyday).all() and _kind_of(everyday) == kind else rows
+    return Output(outputs.shape[-1], kind, shown.min(), shown.max(), _bends(outputs, kind))
 
 
 def read_loss(model: Handle, units: int) -> Loss | None:

@@ -169,7 +169,10 @@ def _explain_counts(
         step = "`ax.text` takes x, then y: that is the column first, then the row."
     elif _shows(cells, counts.T):
         cause, why = "transposed", f"The matrix is transposed: each row should be one {rows.name}."
-        step, near = f"Pass or index the {rows.name} first and the {columns.name} second.", r"matrix\(|\+=|\.T\b|tab\("
+        step, near = (
+            f"Pass or index the {rows.name} first and the {columns.name} second.",
+            r"matrix\(|\+=|\.T\b|tab\(|predictions\(",
+        )
     elif _shows(cells, counts[::-1]):
         cause, why = "rows-reversed", "The rows are in reverse order, but their names are not."
         step = "Leave the matrix as it is, or reverse the names too."

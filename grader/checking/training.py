@@ -81,7 +81,8 @@ def assert_learns(
     session = session_of(learner)
     best, explanation = 0.0, None
     with closing(_models(learner, train, tries)) as models:
-        for count, model in enumerate(models, start=1):
+        for model in models:
+            count = sum((train, n) in session.remembered for n in range(tries))
             value = score(model)
             best = max(best, value) if np.isfinite(value) else best
             session.score = Score(name, best, threshold, count)
@@ -100,7 +101,8 @@ def assert_learns(
 def _models(learner: Learner, train: Trainer, tries: int) -> Generator[Handle, None, None]:
     session = session_of(learner)
     try:
-        for session.try_number in range(tries):
+        # The last model that was trained comes first: it is the one that passed the check before, if any did.
+        for session.try_number in sorted(range(tries), key=lambda n: -n if (train, n) in session.remembered else n):
             yield once(learner, train)
     finally:
         session.try_number = 0

@@ -1,13 +1,12 @@
 """Rebuilds a live kernel's code from the cells that it has run. A kernel cannot be forked safely."""
 
-import ast
 import inspect
-import textwrap
+from types import CodeType
 from typing import Any
 
 from grader.reading.names import FUNCTIONS
 from grader.reading.source import MAX_CODE_CHARACTERS, Source
-from grader.reading.statements import Statement, parse_quietly, split_statements
+from grader.reading.statements import Statement, split_statements
 
 
 def live_source(cells: list[str], namespace: dict[str, Any]) -> Source:
@@ -38,14 +37,22 @@ def _superseded(statements: list[Statement], namespace: dict[str, Any]) -> list[
             definitions.setdefault(statement.node.name, []).append(statement)
     dead = []
     for name, versions in definitions.items():
-        live = _syntax_of(namespace.get(name))
-        in_force = [index for index, each in enumerate(versions) if each.node and ast.dump(each.node) == live]
+        live = getattr(inspect.unwrap(namespace[name]), "__code__", None) if name in namespace else None
+        in_force = [index for index, each in enumerate(versions) if live and _essence(live) in _compiled(each)]
         dead += versions if name not in namespace else versions[in_force[-1] + 1 :] if in_force else []
     return dead
 
 
-def _syntax_of(function: Any) -> str | None:
+def _compiled(definition: Statement) -> list[Any]:
+    """Compared as bytecode, because a function that was defined under `%%time` has no source."""
     try:
-        return ast.dump(parse_quietly(textwrap.dedent(inspect.getsource(function))).body[0])
-    except (OSError, TypeError, SyntaxError, IndexError):
-        return None
+        constants = compile(definition.text, "", "exec", dont_inherit=True).co_consts
+    except SyntaxError:
+        return []
+    return [_essence(constant) for constant in constants]
+
+
+def _essence(code: Any) -> Any:
+    if not isinstance(code, CodeType):
+        return code
+    return code.co_code, code.co_names, [_essence(constant) for constant in code.co_consts]

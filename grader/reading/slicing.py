@@ -50,7 +50,8 @@ class Slicer:
         kept: list[int] = []
         for index in self._binders.get(name, ()):
             answered = any(_is_finished_function(self.statements[earlier].node) for earlier in kept[-1:])
-            if not (answered and is_result(self.statements[index], name)):
+            statement = self.statements[index]
+            if not (isinstance(statement.node, ast.Delete) or (answered and is_result(statement, name))):
                 kept.append(index)
         return kept
 

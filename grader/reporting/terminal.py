@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.checking.verdict import Outcome
-from grader.recording.result import Result
+from grader.recording.result import ExerciseResult, Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
 
 STYLES: dict[Outcome | None, str] = {None: "yellow", "passed": "green", "not_started": "dim", "needs_marking": "cyan"}
@@ -26,6 +26,11 @@ def progress_bar() -> Progress:
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal, refresh_per_second=4)
 
 
+def _is_worth_listing(exercise: ExerciseResult) -> bool:
+    """An untouched stub's own bug is no news, but work that is filed under a misspelt name is."""
+    return exercise.outcome != "not_started" or exercise.findings[0].cause == "misspelt-name"
+
+
 class Summary:
     """One row for each student. It keeps the rows alone, so that a large class needs little memory."""
 
@@ -37,8 +42,8 @@ class Summary:
 
     def add(self, result: Result) -> None:
         signs = [Text(LABELS[each.outcome][0], STYLES.get(each.outcome, "red")) for each in result.exercises]
-        failed = [each for each in result.exercises if each.outcome != "not_started"]
-        causes = dict.fromkeys(finding.cause for each in failed for finding in each.findings)
+        found = (finding.cause for each in result.exercises for finding in each.findings if _is_worth_listing(each))
+        causes = dict.fromkeys(found)
         score = points(result.score) + ("" if result.score is None else f"/{points(result.max_score)}")
         cells = [Text(printable(result.student)), Text(score), Text(" ").join(signs), Text(", ".join(causes))]
         self._rows.append((result.student.casefold(), cells))
@@ -58,7 +63,7 @@ class Summary:
         for _, cells in sorted(self._rows, key=lambda row: row[0]):
             table.add_row(*cells)
         screen.print(table, soft_wrap=False)
-        screen.print("  ".join(f"{n}\N{NO-BREAK SPACE}{name}" for n, name in enumerate(names, 1)), style="dim")
+        screen.print("  ".join(f"{n}:{name}" for n, name in enumerate(names, 1)), style="dim", soft_wrap=False)
         screen.print("  ".join(" ".join(LABELS[each]) for each in LABELS if each in self._outcomes), style="dim")
         if len(self._rows) == 1:
             for exercise in self._last.exercises:

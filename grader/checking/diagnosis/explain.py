@@ -73,7 +73,8 @@ def syntax_error(statement: Statement) -> Finding:
     return Finding(
         cause="syntax-error",
         line=statement.error_line,
-        seen=f"Python cannot read this line: {statement.error}.",
+        seen=f"Python says: {statement.error}.",
+        why="Python cannot read this line, so none of this definition can run.",
         step="Check its brackets, colons, quotes and indentation, and those of the line above.",
     )
 
