@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	$(BIN)/grader grade essentials examples/class --out grades
 
 test: $(INSTALLED)
-	$(BIN)/python -m pytest -rfEs
+	$(BIN)/python -m pytest -rfEs --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -66,7 +66,7 @@ def _find(exercise: Any) -> tuple[Assignment, str]:
 
 @cache
 def _checker(course: Course) -> Checker:
-    checker = Checker(course)
+    checker = Checker(course, packages=set())
     checker.warm_up()
     # Registered after multiprocessing's own handler, so it runs before that waits for the worker.
     atexit.register(checker.close)

@@ -15,6 +15,7 @@ from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
 from grader.errors import GraderFault, UsageError
 from grader.reading.stubs import RecordedStub, Recording, read_recording
+from grader.reading.work import read_solution
 from grader.recording.files import write_whole
 
 
@@ -23,7 +24,10 @@ def build(pool: Pool, assignment: Assignment) -> None:
     references = run_references(pool, assignment, secret="", hidden=False)
     if faults := [done.fault for done in references.values() if done.fault]:
         raise GraderFault("\n".join(dict.fromkeys(faults)))
-    exercises = {name: RecordedExercise(stub, references[name].outputs) for name, stub in stubs.exercises.items()}
+    exercises = {
+        name: RecordedExercise(stubs.exercises[name], tuple(sorted(program.packages)), references[name].outputs)
+        for name, program in read_solution(assignment).programs.items()
+    }
     explained = [answer for answer in read_mistakes(assignment) if answer.mistake and answer.mistake.why]
     jobs = [Job(assignment.name, each.program, "", exercises[each.program.name], hidden=False) for each in explained]
     for index, done in sorted(pool.run(enumerate(jobs)), key=lambda pair: pair[0]):

@@ -30,10 +30,17 @@ def usable_cores() -> int:
 
 class Pool:
     def __init__(
-        self, assignments: list[Assignment], workers: int, sandbox: Sandbox | None, own_code: bool = False
+        self,
+        assignments: list[Assignment],
+        workers: int,
+        sandbox: Sandbox | None,
+        *,
+        own_code: bool = False,
+        packages: set[str] = EVERYTHING,
     ) -> None:
+        """`packages` are loaded at once and shared. Any other is loaded by each worker that comes to need it."""
         self._settings = assignments, sandbox, own_code
-        self._server = ForkServer(EVERYTHING, workers) if CAN_FORK else None
+        self._server = ForkServer(packages, workers) if CAN_FORK else None
         self._workers: dict[Connection, BaseProcess] = {}
         for index in range(workers):
             self._start_worker(self._server.controls[index] if self._server else None)

@@ -18,6 +18,14 @@ from grader.recording.folder import OutputFolder
 _LIBRARIES = ("keras", "matplotlib", "numpy", "pandas", "scikit-learn", "tensorflow")
 
 
+def packages_of(assignments: list[Assignment]) -> set[str]:
+    """What the solutions and the helpers use, which a short run has little reason to go beyond."""
+    packages = {
+        name for each in assignments for program in read_solution(each).programs.values() for name in program.packages
+    }
+    return packages | ({"keras"} if any(each.helpers.is_file() for each in assignments) else set())
+
+
 def run_references(pool: Pool, assignment: Assignment, secret: str, *, hidden: bool = True) -> dict[str, Done]:
     programs = read_solution(assignment).programs
     return dict(pool.run((name, Job(assignment.name, each, secret, hidden=hidden)) for name, each in programs.items()))

@@ -13,6 +13,7 @@ from grader.checking.numbers import Number, numbers_in
 from grader.running.descriptions import Axes, Figure
 
 _CELL_TEXT = r"text\(|annotate\(|annot|values_format|\.plot\("
+_COUNTING = r"matrix\(|\+=|\.T\b|tab\(|predictions\("
 _TICKS = r"tick|display_labels"
 
 
@@ -171,7 +172,7 @@ def _explain_counts(
         cause, why = "transposed", f"The matrix is transposed: each row should be one {rows.name}."
         step, near = (
             f"Pass or index the {rows.name} first and the {columns.name} second.",
-            r"matrix\(|\+=|\.T\b|tab\(|predictions\(",
+            _COUNTING,
         )
     elif _shows(cells, counts[::-1]):
         cause, why = "rows-reversed", "The rows are in reverse order, but their names are not."

@@ -60,7 +60,7 @@ def _library_names(
         elif isinstance(part, ast.ImportFrom):
             for alias in part.names:
                 bound = alias.asname or alias.name
-                if bound in used or (bound == program.name and part is final) or (bound == "*" and final is None):
+                if (part is final if bound == program.name else bound in used) or (bound == "*" and final is None):
                     yield program.name if bound == "*" else alias.name, part.lineno
         elif isinstance(part, ast.Call) and called_name(part) not in _NEVER_LOOKS_UP:
             yield from ((each.arg, each.lineno) for each in part.keywords if each.arg and each.arg not in own)

@@ -1,8 +1,8 @@
 """Decides one exercise: its outcome, its score and the one finding that explains them."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import msgspec
 
@@ -48,7 +48,7 @@ class Judge:
         if solution.definition.error:
             raise GraderFault(f"The reference solution of {solution.name} is broken: {solution.definition.error}.")
         outputs: Outputs = {}
-        attempt = self._best_attempt(solution, self.checks, outputs, is_reference=True)
+        attempt = self._best_attempt(solution, self.checks, outputs, (), is_reference=True)
         if attempt.finding:
             failed = next(result.name for result in attempt.results if result.status == "failed")
             raise GraderFault(f"The reference solution of {solution.name} fails {failed}. {attempt.finding.message}")
@@ -59,7 +59,7 @@ class Judge:
             return settled, {}
         unchanged = is_unchanged(program, recorded.stub)
         checks = [check for check in self.checks if not (unchanged and check.hidden)]
-        attempt = self._best_attempt(program, checks, recorded.outputs, is_reference=False)
+        attempt = self._best_attempt(program, checks, recorded.outputs, recorded.packages, is_reference=False)
         outcome, finding = attempt.outcome, self._refined(attempt, program, recorded)
         if unchanged:
             outcome, finding = "not_started", finding or _not_started(program)
@@ -88,14 +88,17 @@ class Judge:
         findings = [finding] if finding else []
         return Verdict(name=self.exercise.name, outcome=outcome, score=0.0, max_score=self.max_score, findings=findings)
 
-    def _best_attempt(self, program: Program, checks: list[Check], outputs: Outputs, is_reference: bool) -> Attempt:
+    def _best_attempt(
+        self, program: Program, checks: list[Check], outputs: Outputs, packages: Iterable[str], is_reference: bool
+    ) -> Attempt:
+        setup = self._setup(packages)
         attempts: list[Attempt] = []
         for form in ("arrays", "tensors", "tensors64"):
             if attempts and not (self.exercise.either and _may_do_better(attempts[-1], form, program)):
                 break
             if is_reference:
                 outputs.clear()
-            attempts.append(Attempt(Session(self._setup, program, form)))
+            attempts.append(Attempt(Session(setup, program, form)))
             attempts[-1].run(checks, outputs, is_reference=is_reference, pictures=self.pictures, reveal=self.reveal)
         uses_tensors = _uses_tensorflow(program)
         return max(attempts, key=lambda attempt: _merit(attempt, uses_tensors))
@@ -113,15 +116,14 @@ class Judge:
             return msgspec.structs.replace(better, seen=finding.seen, expected=finding.expected)
         return finding
 
-    @cached_property
-    def _setup(self) -> Setup:
+    def _setup(self, packages: Iterable[str]) -> Setup:
         uses_helpers = any("helpers" in check.item.fixturenames for check in self.checks)
         try:
             source = self.assignment.helpers.read_text(encoding="utf-8") if uses_helpers else ""
-            packages = frozenset(imported_packages(parse_quietly(source)))
+            needed = frozenset({*packages, *imported_packages(parse_quietly(source))})
         except (OSError, SyntaxError) as error:
             raise GraderFault(f"Cannot load {self.assignment.helpers}: {error}") from error
-        return Setup(self.exercise, self.assignment.limits(self.exercise), self.launcher, self.secret, source, packages)
+        return Setup(self.exercise, self.assignment.limits(self.exercise), self.launcher, self.secret, source, needed)
 
 
 def _not_started(program: Program) -> Finding:

@@ -11,6 +11,8 @@ from grader.reading.stubs import RecordedStub, read_recording
 class RecordedExercise(RecordedStub):
     """As recorded, `outputs` covers the public checks. A run of the reference replaces it, to cover the hidden ones."""
 
+    # What the solution imports. A confined child could not add our hooks to these later, so they are always loaded.
+    packages: tuple[str, ...] = ()
     outputs: Outputs = msgspec.field(default_factory=dict)
     mistakes: list[KnownMistake] = msgspec.field(default_factory=list)
 

@@ -40,7 +40,7 @@ class Setup:
     launcher: Launcher
     secret: str
     helper_source: str
-    helper_packages: frozenset[str]
+    packages: frozenset[str]
 
 
 @dataclass
@@ -93,7 +93,7 @@ class Session:
         if self._loaded_try == self.try_number:
             return
         if self.supervisor is None:
-            packages = self.program.packages | self.setup.helper_packages
+            packages = self.program.packages | self.setup.packages
             packages |= set() if self.form == "arrays" else {"tensorflow"}
             self.supervisor = Supervisor(self.setup.launcher, packages, self.setup.limits)
         self.supervisor.restart_clock()

@@ -102,7 +102,8 @@ def _models(learner: Learner, train: Trainer, tries: int) -> Generator[Handle, N
     session = session_of(learner)
     try:
         # The last model that was trained comes first: it is the one that passed the check before, if any did.
-        for session.try_number in sorted(range(tries), key=lambda n: -n if (train, n) in session.remembered else n):
+        for number in sorted(range(tries), key=lambda n: -n if (train, n) in session.remembered else n):
+            session.try_number = number
             yield once(learner, train)
     finally:
         session.try_number = 0

@@ -6,7 +6,7 @@ import msgspec
 
 from grader.batch.grading import grade_class
 from grader.batch.pool import Pool, usable_cores
-from grader.batch.references import kept_references
+from grader.batch.references import kept_references, packages_of
 from grader.checking.recorded import read_recorded
 from grader.course import Assignment, Course
 from grader.errors import UsageError
@@ -18,7 +18,10 @@ from grader.recording.result import Result
 from grader.reporting.html import render_report
 from grader.reporting.terminal import Summary, console, progress_bar
 from grader.reporting.text import printable
+from grader.running.child.libraries import EVERYTHING
 from grader.running.confinement import Sandbox, plan_sandbox
+
+_SMALL_CLASS = 5
 
 
 def run(options: Namespace) -> int:
@@ -57,7 +60,8 @@ def grade(
     """Grades, saves and prints. Gives the number of grader faults."""
     recorded, summary, records = read_recorded(assignment), Summary(), {}
     workers = min(jobs or usable_cores(), len(submissions) * len(assignment.exercises))
-    with Pool([assignment], workers, sandbox, own_code) as pool, progress_bar() as progress:
+    packages = EVERYTHING if len(submissions) > _SMALL_CLASS else packages_of([assignment])
+    with Pool([assignment], workers, sandbox, own_code=own_code, packages=packages) as pool, progress_bar() as progress:
         task = progress.add_task("Running the reference", total=len(submissions))
         references = kept_references(pool, assignment, folder, use_cache=use_cache)
         progress.update(task, description="Grading")

@@ -6,12 +6,13 @@ from grader.learning.progress import current_assignment
 from grader.learning.watching import Watcher
 from grader.learning.workspace import open_workspace
 from grader.reporting.terminal import console
+from grader.running.child.libraries import EVERYTHING
 
 
 def run(options: Namespace) -> int:
     course = open_workspace(options.course)
     current = course.assignment(options.assignment) if options.assignment else current_assignment(course)
-    with closing(Checker(course)) as checker, suppress(KeyboardInterrupt):
+    with closing(Checker(course, EVERYTHING)) as checker, suppress(KeyboardInterrupt):
         checker.warm_up()
         Watcher(course.assignments([]), current, checker, console()).run()
     return 0

@@ -10,12 +10,14 @@ from grader.reading.program import Program
 
 
 class Checker:
-    def __init__(self, course: Course) -> None:
-        self._course = course
+    def __init__(self, course: Course, packages: set[str]) -> None:
+        self._course, self._packages = course, packages
         self._pool: Pool | None = None
 
     def warm_up(self) -> Pool:
-        self._pool = self._pool or Pool(self._course.assignments([]), 1, sandbox=None, own_code=True)
+        self._pool = self._pool or Pool(
+            self._course.assignments([]), 1, sandbox=None, own_code=True, packages=self._packages
+        )
         return self._pool
 
     def check(self, assignment: Assignment, program: Program, *, pictures: bool) -> Verdict:

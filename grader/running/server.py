@@ -43,13 +43,13 @@ def main(packages: list[str], descriptors: list[int]) -> NoReturn:
     _serve(controls[0])
 
 
-def _preload(packages: list[str], everything: bool = False) -> None:
+def _preload(packages: list[str]) -> None:
     gc.disable()
-    from grader.running.child.libraries import EVERYTHING, preload
+    from grader.running.child.libraries import preload
 
     # The child tries again, and can say what went wrong.
     with suppress(Exception):
-        preload(EVERYTHING if everything else packages)
+        preload(packages)
     # Frozen objects are never visited by the collector, so their pages stay shared.
     gc.freeze()
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
@@ -63,8 +63,7 @@ def _serve(control: socket.socket) -> NoReturn:
             if not message:
                 break
             request = msgspec.msgpack.decode(message, type=Fork)
-            # A confined child cannot read this package, so it could not add our hooks to a library later.
-            _preload(request.prepare.packages, everything=request.sandbox is not None)
+            _preload(request.prepare.packages)
             pid = _fork(control, request, *files)
             try:
                 control.send(b"%d" % pid)

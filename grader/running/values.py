@@ -3,6 +3,8 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
+from decimal import Decimal
+from fractions import Fraction
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -63,7 +65,7 @@ def pack(value: Any, refer: Callable[[Any], Reference]) -> Packed:
         return value
     if isinstance(value, int):
         return int(value) if abs(value) < 2**63 else refer(value)
-    if isinstance(value, float):
+    if isinstance(value, float | Fraction | Decimal):
         return float(value)
     if isinstance(value, str):
         return value.encode(errors="replace").decode()

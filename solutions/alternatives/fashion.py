@@ -40,7 +40,7 @@ def train_classifier(images, labels):
     inner = keras.Sequential([layers.Flatten(), layers.Dense(128, "relu"), layers.Dropout(0.2), layers.Dense(10)])
     inner.compile(keras.optimizers.Adam(0.002), keras.losses.SparseCategoricalCrossentropy(from_logits=True))
     inner.fit(images / 255, labels, epochs=12, batch_size=128, verbose=0)
-    return keras.Sequential([keras.Input((28, 28)), layers.Rescaling(1 / 255), inner, layers.Softmax()])
+    return keras.Sequential([layers.Rescaling(1 / 255), inner, layers.Softmax()])
 
 
 def first_layer_weights(model):

@@ -129,7 +129,6 @@ class _Session:
         module, _, name = request.name.rpartition(".")
         if not module:
             return _OBJECT_PROBES[name]
-        libraries.preload(["tensorflow" if module == "models" else "matplotlib"])
         return getattr(_child_module(module), name)
 
     def _unpack(self, packed: Any, form: Form) -> Any:

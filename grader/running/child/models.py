@@ -20,7 +20,7 @@ def facts(model: Any) -> dict[str, Any]:
         "is_model": True,
         "has_loss": bool(model.compiled and (model.loss or type(model).compute_loss is not keras.Model.compute_loss)),
         "updates": int(optimizer.iterations) if optimizer else 0,
-        "as_initialised": not model.built or (bool(biases) and not any(np.any(bias.numpy()) for bias in biases)),
+        "as_initialised": not model.weights or (bool(biases) and not any(np.any(bias.numpy()) for bias in biases)),
         "parameters": sum(int(np.prod(weight.shape)) for weight in model.weights),
         "rescales": any(isinstance(each, keras.layers.Rescaling) and np.max(each.scale) < 0.1 for each in model.layers),
         "normalises": any(hint in type(each).__name__ for each in model.layers for hint in ("Normalization", "Lambda")),
