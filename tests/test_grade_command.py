@@ -82,8 +82,8 @@ def test_each_student_has_a_versioned_record_and_a_report(graded):
 def test_a_report_has_the_learners_pictures_and_none_of_the_courses_secrets(graded):
     out, _ = graded
     report = (out / "reports/mistaken/essentials/report.html").read_text()
-    assert report.count("data:image/png;base64,") == 1
-    assert report.count("<polyline") == 4
+    assert report.count('alt="The figure that your make_confusion_matrix drew') == 1
+    assert report.count("The validation loss goes from") == report.count("The training accuracy goes from") == 1
     secrets = [(out / "private/secret").read_text(), "np.add.at", "hidden_data", "assert_", str(ROOT)]
     assert not [secret for secret in secrets if secret in report]
 

@@ -112,4 +112,4 @@ def test_a_numpy_answer_is_checked_without_tensorflow(clone):
 def test_an_answer_cannot_lean_on_the_courses_modules_which_grading_refuses(clone):
     code = SIGMOID.replace("    return", "    from assignments.common import datasets\n    return")
     (clone / "assignments/essentials/essentials.py").write_text(code)
-    assert "No module named 'assignments'" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout
+    assert "raised ModuleNotFoundError" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout
