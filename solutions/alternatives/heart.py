@@ -10,7 +10,7 @@ CATEGORICAL = ["sex", "cp", "fbs", "restecg", "exang", "ca", "thal"]
 
 
 def encode_features(table):
-    encoder = make_column_transformer((OneHotEncoder(), CATEGORICAL), remainder="passthrough")
+    encoder = make_column_transformer((OneHotEncoder(), CATEGORICAL), remainder="passthrough", n_jobs=-1)
     return encoder.fit_transform(table.iloc[:, :-1]), table.target.to_numpy()
 
 

@@ -18,6 +18,8 @@ ENVIRONMENT = {
     "KERAS_BACKEND": "tensorflow",
     # Keeps the user's keras.json out of the grade.
     "KERAS_HOME": os.devnull,
+    # A child can start no process, so scikit-learn's `n_jobs` must run in this one.
+    "JOBLIB_MULTIPROCESSING": "0",
     "MPLBACKEND": "Agg",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
