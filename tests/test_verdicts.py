@@ -25,6 +25,11 @@ FIX_STUBS = Course.bundled().assignment("essentials").stubs[0].read_text()
         ("import torchy\ndef sigmoid(x): return torchy.exp(x)", ("crashed", "missing-module")),
         ("tf.config.set_nothing()\ndef sigmoid(x): return tf.exp(y)", ("crashed", "undefined-name")),
         ("a = open('absent')\nb = a.read()\ndef sigmoid(x): return x * b", ("crashed", "missing-file")),
+        (
+            "exp = tf.function(lambda z: tf.exp(z))\n"
+            "@tf.function\ndef sigmoid(x): return 1 / (1 + tf.py_function(lambda z: exp(z), [-x], x.dtype))",
+            ("passed",),
+        ),
         ("def sigmoid(x): print(1 / (1 + np.exp(-x)))", ("wrong", "returned-nothing")),
         ("def sigmoid(x): return 1 / (1 + np.exp(-x.numpy()))", ("passed",)),
         ("def sigmoid(z): return 1 - 1 / (1 + tf.exp(-z))", ("wrong", "sign-flipped")),

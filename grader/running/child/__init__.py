@@ -10,7 +10,8 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "TF_NUM_INTRAOP_THREADS": "1",
-    "TF_NUM_INTEROP_THREADS": "1",
+    # Runs ops in the calling thread. A pool of one would deadlock when a graph calls Python that calls a graph.
+    "TF_NUM_INTEROP_THREADS": "-1",
     # Huge pages make a fork, and the copying of large arrays, cheaper.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "CUDA_VISIBLE_DEVICES": "-1",
