@@ -69,3 +69,6 @@ def test_the_installed_package_grades_and_guards_its_own_copy_of_the_course(tmp_
     assert (results["right"]["score"], results["prying"]["score"]) == (10, 0)
     causes = [exercise["findings"][0]["cause"] for exercise in results["prying"]["exercises"].values()]
     assert causes[:3] == ["access-refused"] * 3
+    subprocess.run([environment / "bin/grader", "release", "--out", "handout"], cwd=tmp_path, check=True)
+    assert (tmp_path / "handout/grader/reporting/templates/report.css").is_file()
+    assert not (tmp_path / "handout/grader/bundled").exists()
