@@ -10,8 +10,7 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "TF_NUM_INTRAOP_THREADS": "1",
-    # Runs ops in the calling thread. A pool of one would deadlock when a graph calls Python that calls a graph.
-    "TF_NUM_INTEROP_THREADS": "-1",
+    "TF_NUM_INTEROP_THREADS": "1",
     # Huge pages make a fork, and the copying of large arrays, cheaper.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "CUDA_VISIBLE_DEVICES": "-1",
@@ -25,10 +24,12 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
+# TensorFlow's pool of one deadlocks when a graph calls Python that calls a graph. No pool is safe, but a little slower.
+NO_THREAD_POOL = {"TF_NUM_INTEROP_THREADS": "-1"}
 
 
 def run_spawned(connection: socket.socket, output: Path) -> None:
-    os.environ.update(ENVIRONMENT)
+    os.environ.update(ENVIRONMENT | NO_THREAD_POOL)
     with output.open("ab") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)

@@ -108,13 +108,14 @@ def _epoch_function(model: Any, phase: str, data: Pair, batch_size: int, shuffle
         raise ValueError("batches would be empty")
     usual, step = getattr(model, f"{phase}_function"), getattr(model, f"{phase}_step")
 
-    def epoch(x: Any, y: Any, order: Any) -> None:
+    def epoch(x: Any, y: Any, order: Any) -> Any:
         def batch(start: Any) -> tuple[Any]:
             rows = order[start : start + batch_size]
             step((tf.gather(x, rows), tf.gather(y, rows)))
             return (start + batch_size,)
 
         tf.while_loop(lambda start: start < tf.size(order), batch, (0,), parallel_iterations=1)
+        return model.get_metrics_result()
 
     # Kept on Keras' own function, so that `compile` discards both together.
     traced = vars(usual).setdefault("epochs", {})
@@ -128,7 +129,6 @@ def _epoch_function(model: Any, phase: str, data: Pair, batch_size: int, shuffle
         if getattr(iterator.element_spec, "dtype", None) != tf.string:
             return usual(iterator)  # A callback is evaluating data of its own.
         order = shuffler.permutation(len(data[0])) if shuffle else np.arange(len(data[0]))
-        traced[specs, batch_size](*data, tf.constant(order, tf.int32))
-        return model.get_metrics_result()
+        return traced[specs, batch_size](*data, tf.constant(order, tf.int32))
 
     return run_epoch

@@ -49,6 +49,8 @@ def _load_tensorflow() -> None:
 
     # The graph optimiser takes longer than it saves on models this small.
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
+    # No traceback is ever shown, and filtering them slows every traced op.
+    tf.debugging.disable_traceback_filtering()
     tf.get_logger().setLevel("ERROR")
     seeding.hook_tensorflow()
     training.hook_fit()

@@ -19,7 +19,7 @@ import msgspec
 import numpy as np
 
 from grader.running.channel import Channel, Closed
-from grader.running.child import libraries, seeding
+from grader.running.child import NO_THREAD_POOL, libraries, seeding
 from grader.running.child.tracebacks import FILE_NAME, describe_error
 from grader.running.messages import ANSWER, Call, Form, Load, Prepare, Reply, Request
 from grader.running.values import Reference, pack, unpack
@@ -76,6 +76,8 @@ class _Session:
         self._module = sys.modules["submission"] = types.ModuleType("submission")
         self._module.__file__ = str(path)
         self._name, self._helper_source, self._load_errors = request.name, request.helpers, []
+        if re.search("py_func|numpy_function|from_generator", request.text):
+            os.environ.update(NO_THREAD_POOL)
         seeding.reseed(request.seed, request.offset, libraries.tensorflow_is_ready())
         flags = 0
         for line, text in request.statements:

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-_BATCH_SIZE = 500
+_BATCH_VALUES = 400_000
 
 
 def facts(model: Any) -> dict[str, Any]:
@@ -28,7 +28,8 @@ def facts(model: Any) -> dict[str, Any]:
 
 
 def predict(model: Any, inputs: np.ndarray) -> np.ndarray:
-    batches = (inputs[start : start + _BATCH_SIZE] for start in range(0, len(inputs), _BATCH_SIZE))
+    rows = max(_BATCH_VALUES // inputs[0].size, 1)
+    batches = (inputs[start : start + rows] for start in range(0, len(inputs), rows))
     return np.concatenate([_outputs(model, batch) for batch in batches])
 
 
@@ -99,7 +100,7 @@ def _as_compiled(function: Any) -> Any:
 
 
 def _outputs(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarray:
-    batch = tf.constant(inputs.astype(np.float32) if inputs.dtype.kind == "f" else inputs)
+    batch = tf.constant(inputs.astype(np.float32, copy=False) if inputs.dtype.kind == "f" else inputs)
     outputs = model(batch, training=True) if training else model(batch)
     return np.asarray(keras.tree.flatten(outputs)[0], dtype=np.float32)
 
