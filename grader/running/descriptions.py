@@ -67,7 +67,6 @@ class Fit(msgspec.Struct):
     """One call of `Model.fit`. The ranges are None unless arrays were passed."""
 
     history: dict[str, list[float]]
-    line: int | None
     input_range: Point | None
     label_range: Point | None
     whole_labels: bool

@@ -3,17 +3,11 @@
 import errno
 import re
 import traceback
-from collections.abc import Iterable
 from pathlib import Path
-from types import FrameType
 
 from grader.running.messages import MAX_MESSAGE_CHARACTERS, Error
 
 FILE_NAME = "submission.py"
-
-
-def learner_line(frames_inside_out: Iterable[tuple[FrameType, int]]) -> int | None:
-    return next((line for frame, line in frames_inside_out if Path(frame.f_code.co_filename).name == FILE_NAME), None)
 
 
 def describe_error(error: BaseException) -> Error:
@@ -21,7 +15,8 @@ def describe_error(error: BaseException) -> Error:
         message = str(error)
     except Exception:
         message = ""
-    line = learner_line(reversed(list(traceback.walk_tb(error.__traceback__))))
+    frames = reversed(list(traceback.walk_tb(error.__traceback__)))
+    line = next((line for frame, line in frames if Path(frame.f_code.co_filename).name == FILE_NAME), None)
     # `tf.function` runs a rewritten copy of the code, and quotes the original line in its message.
     if quoted := re.findall(rf'{FILE_NAME}", line (\d{{1,7}})', message):
         line = int(quoted[-1])

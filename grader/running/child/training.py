@@ -1,7 +1,6 @@
 """Watches every `Model.fit`, and spares plain calls of `fit` and `predict` their per-batch overhead."""
 
 import inspect
-import traceback
 from contextlib import suppress
 from functools import wraps
 from typing import Any
@@ -11,7 +10,6 @@ import numpy as np
 import tensorflow as tf
 
 from grader.running.child.fast_fit import plan_fast_fit
-from grader.running.child.tracebacks import learner_line
 from grader.running.descriptions import Fit, Point
 
 _MAX_FITS = 1000
@@ -72,7 +70,7 @@ def _describe(history: dict[str, Any], inputs: Any, labels: Any) -> Fit:
     if input_range and label_range and np.asarray(labels).size == len(labels):
         rows = zip(np.asarray(inputs[:_EXAMPLES]), np.ravel(labels), strict=False)
         examples = [(float(row.sum(dtype=float)), float(label)) for row, label in rows]
-    return Fit(curves, learner_line(traceback.walk_stack(None)), input_range, label_range, whole, examples)
+    return Fit(curves, input_range, label_range, whole, examples)
 
 
 def _range(values: Any) -> Point | None:
