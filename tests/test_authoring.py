@@ -32,7 +32,7 @@ def copy(course, tmp_path):
 def test_the_guides_exercise_verifies_and_grades(course, tmp_path):
     verified = grader("verify", cwd=course)
     assert verified.returncode == 0, verified.stdout
-    assert "mutants run" in verified.stdout
+    assert "4 mistakes, 6 mutants, 8 right answers, 4 stubs run, on 2 seeds" in verified.stdout
     assert "pass the hidden checks" not in verified.stdout
     assert "2 failed" in python("-m", "pytest", cwd=course).stdout
     (tmp_path / "one.py").write_text("def top_class(scores): return scores.max(axis=-1)")

@@ -40,7 +40,7 @@ def run(options: Namespace) -> int:
 
 
 def _show(screen: Console, name: str, found: Verification, seeds: int) -> None:
-    runs = ", ".join(f"{count} {role}{'s' * (count != 1)}" for role, count in found.runs.items())
+    runs = ", ".join(f"{count} {role}{'s' * (count != 1)}" for role, count in sorted(found.runs.items()))
     sign, style = ("✗", "bold red") if found.problems else ("✓", "bold green")
     screen.print(f"{sign} {name}" + (f": {runs} run, on {seeds} seed{'s' * (seeds != 1)}" if runs else ""), style=style)
     for problem, where in found.problems.items():

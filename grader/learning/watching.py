@@ -3,6 +3,7 @@
 import queue
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,7 +24,8 @@ from grader.reporting.terminal import STYLES
 from grader.reporting.text import WIDTH, finding_text, printable, progress_line, state_line
 
 # Asking for a few files' times is cheap, and works where change notifications do not, as on a mounted drive.
-_POLL_SECONDS = 0.02
+_POLL_SECONDS = 0.015
+_SETTLE_SECONDS = 0.005
 
 
 class Watcher:
@@ -57,9 +59,11 @@ class Watcher:
 
     def _take_save(self) -> bool:
         for assignment, old in self._stamps.items():
-            if (new := _stamp(assignment)) != old:
+            if _stamp(assignment) != old:
+                # Many editors empty the file before they write it.
+                time.sleep(_SETTLE_SECONDS)
                 self._focus = self._focus if assignment == self._current else None
-                self._stamps[assignment], self._current = new, assignment
+                self._stamps[assignment], self._current = _stamp(assignment), assignment
                 return True
         return False
 
