@@ -124,6 +124,12 @@ class Assignment:
         default = self.course.settings.limits
         return Limits(*(getattr(exercise, name) or getattr(default, name) for name in Limits.__struct_fields__))
 
+    def exercise_checked_by(self, function: str) -> str | None:
+        """The exercise with the longest name that the check's own starts with."""
+        return max(
+            (name for name in self.exercises if f"{function}_".startswith(f"test_{name}_")), key=len, default=None
+        )
+
     @property
     def folder(self) -> Path:
         return self.course.root / "assignments" / self.name

@@ -7,3 +7,7 @@ class UsageError(Exception):
 
 class GraderFault(Exception):
     """The engine or the course is broken, so no grade can be given."""
+
+
+class Disturbed(GraderFault):
+    """Something outside the submission upset its run, which may well succeed the next time."""

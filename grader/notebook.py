@@ -3,6 +3,7 @@
 import atexit
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from grader.course import Assignment, Course
@@ -11,6 +12,7 @@ from grader.learning.checker import Checker
 from grader.learning.history import live_source
 from grader.learning.progress import hints_text
 from grader.learning.workspace import find_exercise
+from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable
 from grader.reading.work import Work
 from grader.recording.result import exercise_result
@@ -40,7 +42,8 @@ def check(exercise: Any) -> None:
         raise UsageError("`check` works in a notebook. For a script, run pytest.")
     try:
         assignment, name = _find(exercise)
-        work = Work.of(live_source(shell.history_manager.input_hist_raw, shell.user_ns), assignment)
+        source = live_source(shell.history_manager.input_hist_raw, shell.user_ns)
+        work = Work.of(with_modules_in(Path.cwd(), source), assignment)
         verdict = _checker(assignment.course).check(assignment, work.programs[name], pictures=True)
         result = exercise_result(verdict, work)
         text = finding_text(result, work.source.name) or " ".join((*LABELS[result.outcome], name))

@@ -14,10 +14,10 @@ from grader.checking.suite import Check, checks_by_exercise
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
 from grader.learning.progress import Progress
-from grader.learning.workspace import both_edited_note, working_file
+from grader.learning.workspace import both_edited_note, own_work, working_file
 from grader.reading.source import Unreadable, read_source
 from grader.reading.stubs import read_stubs
-from grader.reading.work import Work, effort_in, read_solution
+from grader.reading.work import Work, holds_work, read_solution
 from grader.recording.result import ExerciseResult, exercise_result
 from grader.reporting.text import WIDTH, finding_text
 from grader.running.confinement import plan_sandbox
@@ -103,7 +103,11 @@ class SelfCheck:
         name, has_hidden = checks[0].exercise, checks[-1].hidden
         recorded = read_recorded(assignment)[name]
         if assignment not in self._work:
-            self._work[assignment] = Work.of(read_source(self._submission or self._edited_file(assignment)), assignment)
+            self._work[assignment] = (
+                Work.of(read_source(self._submission), assignment)
+                if self._submission
+                else own_work(self._edited_file(assignment), assignment)
+            )
         work = self._work[assignment]
         secret = secrets.token_hex(32) if has_hidden else ""
         judge = Judge(assignment, assignment.exercises[name], checks, self._launcher, secret, reveal=True)
@@ -128,7 +132,7 @@ class SelfCheck:
         if self._submission is None:
             return True
         is_named = self._submission.stem == assignment.name
-        return is_named or bool(effort_in(self._submission, assignment, read_stubs(assignment)))
+        return is_named or holds_work(self._submission, assignment, read_stubs(assignment))
 
     @cached_property
     def _launcher(self) -> Launcher:

@@ -96,4 +96,4 @@ def test_other_peoples_files_are_never_overwritten(tmp_path, existing):
     (tmp_path / existing).write_text("mine")
     run = grader("release", "--out", tmp_path / "out")
     assert (run.returncode, (tmp_path / existing).read_text()) == (2, "mine")
-    assert "not an earlier release" in run.stderr
+    assert "is not an earlier" in run.stderr

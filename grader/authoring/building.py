@@ -9,7 +9,7 @@ from grader.authoring.answers import read_mistakes
 from grader.authoring.stubs import generate_stubs
 from grader.batch.jobs import Job
 from grader.batch.pool import Pool
-from grader.batch.references import digest_files, run_references
+from grader.batch.references import run_references
 from grader.checking.diagnosis.mistakes import KnownMistake
 from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
@@ -69,7 +69,11 @@ def is_recording_stale(assignment: Assignment) -> bool:
 
 
 def _sources_digest(assignment: Assignment) -> str:
-    return digest_files([assignment.solution, assignment.mistakes, assignment.public_checks, assignment.helpers])
+    digest = sha256()
+    for path in (assignment.solution, assignment.mistakes, assignment.public_checks, assignment.helpers):
+        if path.is_file():
+            digest.update(path.name.encode() + sha256(path.read_bytes()).digest())
+    return digest.hexdigest()
 
 
 def _digest(path: Path) -> str:

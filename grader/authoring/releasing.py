@@ -1,6 +1,5 @@
 """`grader release` and `grader start`: a folder with all that a learner needs, and nothing that they should not see."""
 
-import io
 import json
 import zipfile
 from hashlib import sha256
@@ -17,7 +16,7 @@ from grader.errors import GraderFault, UsageError
 from grader.reading.names import names_in
 from grader.reading.source import Unreadable, read_source
 from grader.reading.statements import split_statements
-from grader.recording.files import write_whole
+from grader.recording.files import new_zip, write_whole
 
 MANIFEST = ".released.json"
 Files = dict[str, bytes]
@@ -26,7 +25,7 @@ _ENGINE = Path(__file__).resolve().parents[1]
 _ENGINE_PARTS = """__init__.py __main__.py cli.py course.py errors.py notebook.py plugin.py selfcheck.py vocabulary.py
     checking learning reading recording reporting running batch/__init__.py batch/jobs.py batch/pool.py batch/worker.py
     commands/__init__.py commands/hint.py commands/reset.py commands/status.py commands/watch.py"""
-_ZIP_COMMENT = b"tensorgrade handout"
+ZIP_COMMENT = b"tensorgrade handout"
 
 
 class Manifest(msgspec.Struct):
@@ -115,22 +114,14 @@ def write_folder(folder: Path, files: Files, origin: str | None = None) -> list[
     return kept
 
 
-def refuse_foreign_zip(path: Path) -> None:
-    if path.exists() and not path.read_bytes().endswith(_ZIP_COMMENT):
-        raise UsageError(f"{path} is already there, and is not an earlier release. Move it away.")
-
-
 def write_zip(path: Path, files: Files) -> None:
     """Made from the files as released, never from the folder, which may hold a learner's work."""
     manifest = msgspec.json.encode(Manifest({name: _digest(content) for name, content in files.items()}))
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        archive.comment = _ZIP_COMMENT
+    with new_zip(path, ZIP_COMMENT) as archive:
         for name, content in sorted((files | {MANIFEST: manifest}).items()):
             entry = zipfile.ZipInfo(f"{path.stem}/{name}")
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
-    write_whole(path, packed.getvalue())
 
 
 def _digest(content: bytes) -> str:

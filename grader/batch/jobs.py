@@ -1,6 +1,10 @@
 """The work that a worker can be given, and what it sends back."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
+from typing import Self, TypeVar
 
 import msgspec
 
@@ -9,6 +13,8 @@ from grader.checking.recorded import RecordedExercise
 from grader.checking.reference import Outputs
 from grader.checking.verdict import Verdict
 from grader.reading.program import Program
+
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -23,13 +29,56 @@ class Job:
     hidden: bool = True
     pictures: bool = False
     reveal: bool = False
+    reference_seconds: float = 0
 
 
 class Done(msgspec.Struct):
+    """`outputs` and `seconds` are the reference's."""
+
     verdict: Verdict
     symptoms: Symptoms = {}
     outputs: Outputs = {}
+    seconds: float = 0
 
     @property
     def fault(self) -> str | None:
         return self.verdict.findings[0].message if self.verdict.outcome == "grader_fault" else None
+
+
+class Runner(ABC):
+    """Somewhere to run jobs: this machine's cores, or a cluster."""
+
+    @property
+    @abstractmethod
+    def capacity(self) -> int:
+        """How many jobs to have submitted at a time, so that no core waits for the next."""
+
+    @abstractmethod
+    def submit(self, job: Job) -> Future[Done]: ...
+
+    @abstractmethod
+    def close(self, abort: bool = False) -> None: ...
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self.close(abort=error is not None)
+
+    def run(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Done]]:
+        """Yields results as they finish."""
+        running: dict[Future[Done], Key] = {}
+        for key, job in jobs:
+            running[self.submit(job)] = key
+            if len(running) >= self.capacity:
+                yield from take_finished(running)
+        while running:
+            yield from take_finished(running)
+
+
+def take_finished(running: dict[Future[Done], Key]) -> list[tuple[Key, Done]]:
+    """Waits for at least one."""
+    # Without a time-out, Ctrl-C could not end the wait on Windows.
+    while not (finished := wait(running, 1, FIRST_COMPLETED).done):
+        pass
+    return [(running.pop(future), future.result()) for future in list(running) if future in finished]

@@ -2,25 +2,27 @@
 
 import multiprocessing
 import os
+import queue
+import signal
 import socket
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
-from typing import Self, TypeVar
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing import resource_tracker
 
 import psutil
 
-from grader.batch.jobs import Done, Job
-from grader.batch.worker import work
+from grader.batch.jobs import Done, Job, Runner
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
 from grader.running.child.libraries import EVERYTHING
 from grader.running.confinement import Sandbox
 from grader.running.launchers import CAN_FORK, ForkServer
 
-Key = TypeVar("Key")
 _SECONDS_TO_STOP = 3
+_TRIES = 3
+_JOBS_IN_HAND = 8
 
 
 def usable_cores() -> int:
@@ -28,7 +30,20 @@ def usable_cores() -> int:
     return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else os.cpu_count() or 1
 
 
-class Pool:
+class _Worker:
+    def __init__(self, control: socket.socket | None, settings: tuple[list[Assignment], Sandbox | None, bool]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_work, args=(theirs, control, *settings))
+        with _safe_start():
+            self.process.start()
+        # The server must see the end of the socket when the worker dies, so we keep no copy.
+        theirs.close()
+        if control:
+            control.close()
+
+
+class Pool(Runner):
     def __init__(
         self,
         assignments: list[Assignment],
@@ -41,65 +56,87 @@ class Pool:
         """`packages` are loaded at once and shared. Any other is loaded by each worker that comes to need it."""
         self._settings = assignments, sandbox, own_code
         self._server = ForkServer(packages, workers) if CAN_FORK else None
-        self._workers: dict[Connection, BaseProcess] = {}
-        for index in range(workers):
-            self._start_worker(self._server.controls[index] if self._server else None)
+        self._workers: set[_Worker] = set()
+        self._idle: queue.SimpleQueue[_Worker] = queue.SimpleQueue()
+        # A thread for each worker feeds it, while the caller writes reports.
+        self._threads = ThreadPoolExecutor(workers)
+        self._changing = threading.Lock()
+        self._is_closed = False
+        try:
+            for index in range(workers):
+                self._workers.add(
+                    worker := _Worker(self._server.controls[index] if self._server else None, self._settings)
+                )
+                self._idle.put(worker)
+        except BaseException:
+            self.close(abort=True)
+            raise
 
-    def __enter__(self) -> Self:
-        return self
+    @property
+    def capacity(self) -> int:
+        return _JOBS_IN_HAND * len(self._workers)
 
-    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        self.close(abort=error is not None)
+    def submit(self, job: Job) -> Future[Done]:
+        return self._threads.submit(self._do, job)
 
     def close(self, abort: bool = False) -> None:
-        for pipe, process in self._workers.items():
-            pipe.close()
+        with self._changing:
+            self._is_closed = True
+        self._threads.shutdown(wait=False, cancel_futures=True)
+        for worker in self._workers:
             if abort:
-                process.terminate()
-        for process in self._workers.values():
-            process.join(_SECONDS_TO_STOP)
-            process.kill()
+                worker.process.terminate()
+            else:
+                with suppress(OSError):
+                    worker.pipe.send(None)
+        for worker in self._workers:
+            worker.process.join(_SECONDS_TO_STOP)
+            worker.process.kill()
+            worker.process.join()
         if self._server:
             self._server.close()
+        self._threads.shutdown()
 
-    def run(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Done]]:
-        """Yields results as they finish. Jobs are drawn only as workers come free."""
-        pending = iter(jobs)
-        running: dict[Connection, tuple[Key, Job, bool]] = {}
-        finished: list[tuple[Key, Done]] = []
+    def _do(self, job: Job) -> Done:
+        worker = self._idle.get()
+        try:
+            for _ in range(_TRIES):
+                with suppress(EOFError, OSError):
+                    worker.pipe.send(job)
+                    done: Done = worker.pipe.recv()
+                    return done
+                worker = self._replace(worker)
+        finally:
+            self._idle.put(worker)
+        return Done(Verdict.fault(job.program.name, 0, f"A worker died {_TRIES} times on this."))
 
-        def give(pipe: Connection, key: Key, job: Job, is_retry: bool) -> None:
-            running[pipe] = key, job, is_retry
-            with suppress(ConnectionError):  # A dead worker shows when we read from it.
-                pipe.send(job)
+    def _replace(self, dead: _Worker) -> _Worker:
+        with self._changing:
+            if self._is_closed:
+                return dead
+            dead.process.kill()
+            self._workers = self._workers - {dead} | {worker := _Worker(None, self._settings)}
+        return worker
 
-        while True:
-            for pipe, (key, job) in zip([pipe for pipe in self._workers if pipe not in running], pending, strict=False):
-                give(pipe, key, job, is_retry=False)
-            yield from finished
-            finished.clear()
-            if not running:
-                return
-            for pipe in [pipe for ready in [wait(running)] for pipe in running if pipe in ready]:
-                key, job, is_retry = running.pop(pipe)
-                try:
-                    finished.append((key, pipe.recv()))
-                except (EOFError, ConnectionError):
-                    self._workers.pop(pipe).kill()
-                    replacement = self._start_worker(None)
-                    if is_retry:
-                        finished.append((key, Done(Verdict.fault(job.program.name, 0, "A worker died twice on this."))))
-                    else:
-                        give(replacement, key, job, is_retry=True)
 
-    def _start_worker(self, control: socket.socket | None) -> Connection:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=work, args=(theirs, control, *self._settings))
-        process.start()
-        # The server must see the end of the socket when the worker dies, so we keep no copy.
-        theirs.close()
-        if control:
-            control.close()
-        self._workers[ours] = process
-        return ours
+def _work(*arguments: object) -> None:
+    """Imported here, so that the calling process need not load pytest and the checks' vocabulary."""
+    from grader.batch.worker import work
+
+    work(*arguments)  # type: ignore[arg-type]
+
+
+@contextmanager
+def _safe_start() -> Iterator[None]:
+    """What a new process inherits from here keeps it safe until it runs our own code."""
+    with ExitStack() as stack:
+        # Python would look for its own modules in the working folder first, and submissions may lie there.
+        if "PYTHONSAFEPATH" not in os.environ:
+            os.environ["PYTHONSAFEPATH"] = "1"
+            stack.callback(os.environ.pop, "PYTHONSAFEPATH")
+        if CAN_FORK:
+            # Ctrl-C waits. Starting the tracker would let it through again, so that comes first.
+            resource_tracker.ensure_running()
+            usual = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, usual)
+        yield

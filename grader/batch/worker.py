@@ -17,9 +17,11 @@ from grader.checking.judge import Judge
 from grader.checking.suite import Check, checks_by_exercise
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
-from grader.errors import GraderFault
+from grader.errors import Disturbed, GraderFault
 from grader.running.confinement import Sandbox
-from grader.running.launchers import Launcher, make_launcher
+from grader.running.launchers import CAN_FORK, Launcher, make_launcher
+
+_TRIES = 3
 
 
 def work(
@@ -31,6 +33,10 @@ def work(
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, _leave)
+    if CAN_FORK:
+        from grader.running.confinement.limits import signal_when_parent_dies
+
+        signal_when_parent_dies(signal.SIGTERM)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     os.environ.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTEST_ADDOPTS="", PYTEST_PLUGINS="")
     root = str(assignments[0].course.root)
@@ -41,6 +47,8 @@ def work(
     options += [*map(str, modules)] or [str(assignments[0].folder)]
     with closing(make_launcher(sandbox, control, own_code=own_code)) as launcher:
         pytest.main(options, plugins=[_JobLoop(pipe, assignments, launcher)])
+    # Nothing is left to save, and unloading the libraries would keep the command waiting.
+    os._exit(0)
 
 
 def _leave(*_: object) -> NoReturn:
@@ -67,22 +75,34 @@ class _JobLoop:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._items = session.items
         with suppress(EOFError, ConnectionError, SystemExit):
-            while True:
-                self._pipe.send(self._do(self._pipe.recv()))
+            while job := self._pipe.recv():
+                self._pipe.send(self._do(job))
         return True
 
-    def _do(self, job: Job) -> Done:
+    def _do(self, job: Job, tries: int = _TRIES) -> Done:
         assignment, name, max_score = self._assignments[job.assignment], job.program.name, 0.0
         try:
             checks = self._checks_for(assignment, name, job)
             exercise = assignment.exercises[name]
-            judge = Judge(assignment, exercise, checks, self._launcher, job.secret, job.pictures, job.reveal)
+            judge = Judge(
+                assignment,
+                exercise,
+                checks,
+                self._launcher,
+                job.secret,
+                job.pictures,
+                job.reveal,
+                job.reference_seconds,
+            )
             max_score = judge.max_score
             if job.recorded:
                 return Done(*judge.judge(job.program, job.recorded))
             outputs = judge.run_reference(job.program)
-            return Done(Verdict(name=name, outcome="passed", score=max_score, max_score=max_score), outputs=outputs)
-        except GraderFault as fault:
+            verdict = Verdict(name=name, outcome="passed", score=max_score, max_score=max_score)
+            return Done(verdict, outputs=outputs, seconds=judge.reference_seconds)
+        except (GraderFault, OSError) as fault:
+            if isinstance(fault, Disturbed) and tries > 1:
+                return self._do(job, tries - 1)
             return Done(Verdict.fault(name, max_score, str(fault)))
         except Exception:
             return Done(Verdict.fault(name, max_score, f"The grader itself failed.\n{traceback.format_exc(limit=-4)}"))

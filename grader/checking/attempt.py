@@ -22,6 +22,7 @@ from grader.checking.session import Learner, Session, derive_seed
 from grader.checking.suite import Bench, Check
 from grader.checking.verdict import CheckResult, Finding, Illustration, Outcome
 from grader.errors import GraderFault
+from grader.running.messages import Error
 from grader.running.supervisor import Ended
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
@@ -44,6 +45,7 @@ class Attempt:
     illustration: Illustration | None = None
     curves: dict[str, list[float | None]] = field(default_factory=dict)
     output: str = ""
+    passed_over: Error | None = None
     _figure: int | None = None
     _stopped: bool = False
 
@@ -96,8 +98,9 @@ class Attempt:
         session = self.session
         if session.supervisor is None:
             return
-        printed = session.supervisor.output(_MAX_OUTPUT_BYTES).replace(str(session.supervisor.scratch), ".")
+        printed = session.supervisor.without_scratch(session.supervisor.output(_MAX_OUTPUT_BYTES))
         self.output = _TERMINAL_CODES.sub("", printed).rstrip()
+        self.passed_over = session.passed_over
         last_run = session.fits[max(session.fits)] if session.fits else []
         for name in _CURVES:
             if values := [value for fit in last_run for value in fit.history.get(name, ())][:_MAX_CURVE_POINTS]:

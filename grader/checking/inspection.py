@@ -20,7 +20,8 @@ def written_answer(program: Program) -> str:
 
 def ready_made_use(program: Program, banned: tuple[str, ...]) -> Finding | None:
     """Finds a library's own version of a by-hand exercise: by attribute, by import or by a name passed as text."""
-    parts = [part for node in program.nodes for part in ast.walk(node)]
+    in_modules = [part for node in program.module_nodes for part in ast.walk(node)]
+    parts = [*(part for node in program.nodes for part in ast.walk(node)), *in_modules]
     own = {part.name for part in parts if isinstance(part, (*FUNCTIONS, ast.ClassDef))}
     own |= {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
     own |= {part.arg for part in parts if isinstance(part, ast.arg)}
@@ -35,8 +36,9 @@ def ready_made_use(program: Program, banned: tuple[str, ...]) -> Finding | None:
         if hasattr(method, "name")
     }
     imported = {(part.asname or part.name).split(".")[0] for part in parts if isinstance(part, ast.alias)}
-    for name, line in _library_names(program, parts, own, own_attributes, imported):
+    for name, part in _library_names(program, parts, own, own_attributes, imported):
         if name in banned:
+            line = line_near(program) if part in in_modules else getattr(part, "lineno", None)
             return Finding(
                 cause="ready-made",
                 line=line,
@@ -49,24 +51,56 @@ def ready_made_use(program: Program, banned: tuple[str, ...]) -> Finding | None:
 
 def _library_names(
     program: Program, parts: list[ast.AST], own: set[str], own_attributes: set[str], imported: set[str]
-) -> Iterator[tuple[str, int]]:
+) -> Iterator[tuple[str, ast.AST]]:
     used = {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
     final = program.node
+    from_module = _OwnModules(program, parts)
     for part in parts:
+        if from_module.covers(part):
+            continue
         if isinstance(part, ast.Attribute) and (part.attr not in own_attributes or root_name(part) in imported):
-            yield part.attr, part.lineno
+            yield part.attr, part
         elif isinstance(part, ast.Name) and part.id not in own | imported:
-            yield part.id, part.lineno
+            yield part.id, part
         elif isinstance(part, ast.ImportFrom):
             for alias in part.names:
                 bound = alias.asname or alias.name
-                if (part is final if bound == program.name else bound in used) or (bound == "*" and final is None):
-                    yield program.name if bound == "*" else alias.name, part.lineno
+                is_answer = part is final if bound == program.name else bound in used
+                if is_answer or bound in from_module.taken or (bound == "*" and final is None):
+                    yield program.name if bound == "*" else alias.name, part
         elif isinstance(part, ast.Call) and called_name(part) not in _NEVER_LOOKS_UP:
-            yield from ((each.arg, each.lineno) for each in part.keywords if each.arg and each.arg not in own)
+            yield from ((each.arg, each) for each in part.keywords if each.arg and each.arg not in own)
             for argument in [*part.args, *(keyword.value for keyword in part.keywords if keyword.arg != "name")]:
                 if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
-                    yield argument.value, argument.lineno
+                    yield argument.value, argument
+
+
+class _OwnModules:
+    """What the learner takes from their own files is judged by the code there, whatever it is called."""
+
+    def __init__(self, program: Program, parts: list[ast.AST]) -> None:
+        paths = (file.removesuffix(".py").removesuffix("/__init__") for file, _ in program.modules)
+        self._modules = {path.replace("/", ".") for path in paths}
+        stars = (part for node in program.module_nodes for part in ast.walk(node) if isinstance(part, ast.ImportFrom))
+        # With `from library import *` in one of them, any of its names could be the library's.
+        if any(part.names[0].name == "*" and not self._is_own(part) for part in stars):
+            self._modules = set()
+        aliases = [each for part in parts if isinstance(part, ast.Import) for each in part.names]
+        self._names = {each.asname or each.name for each in aliases if each.name in self._modules}
+        self._names -= {each.asname or each.name for each in aliases if each.name not in self._modules}
+        self._names -= {part.id for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store)}
+        covered = [part for part in parts if self.covers(part)]
+        self.taken = {part.attr for part in covered if isinstance(part, ast.Attribute)}
+        names = {each.name for part in covered if isinstance(part, ast.ImportFrom) for each in part.names}
+        self.taken |= {program.name if name == "*" else name for name in names}
+
+    def covers(self, part: ast.AST) -> bool:
+        if isinstance(part, ast.Attribute):
+            return bool(self._names) and root_name(part) is not None and ast.unparse(part.value) in self._names
+        return isinstance(part, ast.ImportFrom) and self._is_own(part)
+
+    def _is_own(self, part: ast.ImportFrom) -> bool:
+        return part.module in self._modules or (part.level > 0 and bool(self._modules))
 
 
 def unused_parameters(program: Program) -> list[tuple[str, bool]]:

@@ -1,5 +1,6 @@
 """Decides one exercise: its outcome, its score and the one finding that explains them."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,7 +9,13 @@ import msgspec
 
 from grader.checking import inspection
 from grader.checking.attempt import Attempt
-from grader.checking.diagnosis.explain import ignored_argument, missing_definition, syntax_error
+from grader.checking.diagnosis.explain import (
+    ignored_argument,
+    missing_definition,
+    not_started,
+    statement_passed_over,
+    syntax_error,
+)
 from grader.checking.diagnosis.mistakes import Symptoms, recognise
 from grader.checking.recorded import RecordedExercise
 from grader.checking.reference import Outputs
@@ -17,12 +24,14 @@ from grader.checking.suite import Check
 from grader.checking.verdict import Finding, Outcome, Verdict
 from grader.course import Assignment, Exercise
 from grader.errors import GraderFault
+from grader.reading.cells import parse_quietly
 from grader.reading.names import imported_packages
 from grader.reading.program import Program
-from grader.reading.statements import parse_quietly
 from grader.reading.stubs import is_blank, is_unchanged
 from grader.running.launchers import Launcher
 from grader.running.messages import Form
+
+_TIMES_THE_REFERENCE = 10
 
 
 @dataclass
@@ -34,6 +43,8 @@ class Judge:
     secret: str
     pictures: bool = False
     reveal: bool = False
+    # What the reference took on this machine; after `run_reference`, what it has just taken.
+    reference_seconds: float = 0
 
     @property
     def max_score(self) -> float:
@@ -49,6 +60,7 @@ class Judge:
             raise GraderFault(f"The reference solution of {solution.name} is broken: {solution.definition.error}.")
         outputs: Outputs = {}
         attempt = self._best_attempt(solution, self.checks, outputs, (), is_reference=True)
+        self.reference_seconds = attempt.session.supervisor.longest_seconds if attempt.session.supervisor else 0
         if attempt.finding:
             failed = next(result.name for result in attempt.results if result.status == "failed")
             raise GraderFault(f"The reference solution of {solution.name} fails {failed}. {attempt.finding.message}")
@@ -62,9 +74,11 @@ class Judge:
         attempt = self._best_attempt(program, checks, recorded.outputs, recorded.packages, is_reference=False)
         outcome, finding = attempt.outcome, self._refined(attempt, program, recorded)
         if unchanged:
-            outcome, finding = "not_started", finding or _not_started(program)
+            outcome, finding = "not_started", not_started(program) if program.lookalike or not finding else finding
         verdict = self._verdict(outcome, finding)
         verdict.score = 0.0 if outcome in ("not_started", "over_limit") else _score(attempt)
+        if finding and attempt.passed_over and attempt.passed_over.line not in (None, finding.line):
+            verdict.findings += statement_passed_over(attempt.passed_over, program)
         verdict.checks, verdict.output = attempt.results, attempt.output
         verdict.picture, verdict.curves, verdict.illustration = attempt.picture, attempt.curves, attempt.illustration
         return verdict, attempt.symptoms
@@ -76,10 +90,10 @@ class Judge:
             return self._verdict("crashed", syntax_error(program.definition))
         if self.exercise.written_points:
             if not (text := inspection.written_answer(program)) or is_unchanged(program, stub):
-                return self._verdict("not_started", _not_started(program))
+                return self._verdict("not_started", not_started(program))
             return msgspec.structs.replace(self._verdict("needs_marking", None), written_answer=text)
         if is_blank(program):
-            return self._verdict("not_started", _not_started(program))
+            return self._verdict("not_started", not_started(program))
         if self.exercise.by_hand and (finding := inspection.ready_made_use(program, self.exercise.by_hand)):
             return self._verdict("wrong", finding)
         return None
@@ -91,7 +105,7 @@ class Judge:
     def _best_attempt(
         self, program: Program, checks: list[Check], outputs: Outputs, packages: Iterable[str], is_reference: bool
     ) -> Attempt:
-        setup = self._setup(packages)
+        setup = self._setup(packages, is_reference)
         attempts: list[Attempt] = []
         for form in ("arrays", "tensors", "tensors64"):
             if attempts and not (self.exercise.either and _may_do_better(attempts[-1], form, program)):
@@ -116,21 +130,18 @@ class Judge:
             return msgspec.structs.replace(better, seen=finding.seen, expected=finding.expected)
         return finding
 
-    def _setup(self, packages: Iterable[str]) -> Setup:
+    def _setup(self, packages: Iterable[str], is_reference: bool) -> Setup:
         uses_helpers = any("helpers" in check.item.fixturenames for check in self.checks)
         try:
             source = self.assignment.helpers.read_text(encoding="utf-8") if uses_helpers else ""
             needed = frozenset({*packages, *imported_packages(parse_quietly(source))})
         except (OSError, SyntaxError) as error:
             raise GraderFault(f"Cannot load {self.assignment.helpers}: {error}") from error
-        return Setup(self.exercise, self.assignment.limits(self.exercise), self.launcher, self.secret, source, needed)
-
-
-def _not_started(program: Program) -> Finding:
-    line = program.definition.line if program.definition else None
-    return Finding(
-        cause="not-started", line=line, why="This is still the stub.", step="Read its description, and begin."
-    )
+        limits = self.assignment.limits(self.exercise)
+        # On a slow machine the limit grows with the reference's own time.
+        scaled = _TIMES_THE_REFERENCE * (limits.seconds if is_reference else self.reference_seconds)
+        limits = msgspec.structs.replace(limits, seconds=max(limits.seconds, math.floor(scaled)))
+        return Setup(self.exercise, limits, self.launcher, self.secret, source, needed)
 
 
 def _uses_tensorflow(program: Program) -> bool:

@@ -16,7 +16,7 @@ from grader.errors import GraderFault
 from grader.reading.program import Program
 from grader.running.descriptions import Figure, Fit
 from grader.running.launchers import Launcher
-from grader.running.messages import ANSWER, Call, Form, Load, Reply, Scope
+from grader.running.messages import ANSWER, Call, Error, Form, Load, Reply, Scope
 from grader.running.supervisor import Ended, Supervisor
 from grader.running.values import Reference, pack, unpack
 
@@ -57,6 +57,7 @@ class Session:
     passed_integers: bool = False
     remembered: dict[Any, Any] = field(default_factory=dict)
     supervisor: Supervisor | None = None
+    passed_over: Error | None = None
     _loaded_try: int | None = None
 
     def call_answer(self, *arguments: Any) -> Any:
@@ -100,8 +101,12 @@ class Session:
         seed = derive_seed(self.setup.secret, "child", self.program.name, self.try_number) % (2**31 - 1) + 1
         statements = [(statement.line, statement.text) for statement in self.program.statements if statement.node]
         offset = seed if self.try_number else 0
-        load = Load(self.program.name, self.program.text, statements, self.setup.helper_source, seed, offset)
-        if self._result(self.supervisor.request(load), "Running the code that your function needs") is not True:
+        program, helpers = self.program, self.setup.helper_source
+        reply = self.supervisor.request(
+            Load(program.name, program.text, statements, program.modules, helpers, seed, offset)
+        )
+        self.passed_over = reply.passed_over
+        if self._result(reply, "Running the code that your function needs") is not True:
             raise Undefined
         self._loaded_try = self.try_number
 
@@ -117,7 +122,7 @@ class Session:
     def _result(self, reply: Reply, doing: str) -> Any:
         assert self.supervisor
         if reply.error:
-            reply.error.message = reply.error.message.replace(str(self.supervisor.scratch), ".")
+            reply.error.message = self.supervisor.without_scratch(reply.error.message)
             raise Raised(reply.error, doing)
         try:
             return unpack(reply.value, lambda reference: Handle(self, reference))

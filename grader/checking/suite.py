@@ -60,17 +60,16 @@ class Check:
 
 
 def checks_by_exercise(assignment: Assignment, items: Iterable[pytest.Item]) -> dict[str, list[Check]]:
-    """Public checks come first. A check belongs to the exercise with the longest name that its own starts with."""
+    """Public checks come first."""
     checks: dict[str, list[Check]] = {name: [] for name in assignment.exercises}
     for item in sorted(items, key=lambda item: item.path.resolve() == assignment.hidden_checks):
         path = item.path.resolve()
         if path not in (assignment.public_checks, assignment.hidden_checks) or not isinstance(item, pytest.Function):
             continue
-        owners = [name for name in checks if f"{item.originalname}_".startswith(f"test_{name}_")]
-        if not owners:
+        if not (exercise := assignment.exercise_checked_by(item.originalname)):
             raise GraderFault(f"{item.nodeid} belongs to no exercise. Start its name with test_<exercise>.")
         hidden = path == assignment.hidden_checks
-        check = Check(item, max(owners, key=len), hidden, _points_of(item) if hidden else 0)
+        check = Check(item, exercise, hidden, _points_of(item) if hidden else 0)
         checks[check.exercise].append(check)
     return checks
 

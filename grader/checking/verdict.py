@@ -32,6 +32,10 @@ class Score(msgspec.Struct):
     threshold: float
     tries: int
 
+    def __post_init__(self) -> None:
+        # An author's scorer may well give a NumPy number, which cannot be stored.
+        self.value, self.threshold = float(self.value), float(self.threshold)
+
 
 class CheckResult(msgspec.Struct):
     name: str

@@ -3,8 +3,7 @@ from pathlib import Path
 
 from grader.authoring.building import build
 from grader.authoring.starting import STARTER, check_name, copy_assignment, start_course
-from grader.batch.pool import Pool, usable_cores
-from grader.batch.references import packages_of
+from grader.batch.references import authors_pool
 from grader.course import Assignment, Course
 
 
@@ -19,9 +18,7 @@ def run(options: Namespace) -> int:
     check_name(name)
     assignment = Assignment(start_course(folder), name)
     copy_assignment(original, assignment)
-    with Pool(
-        [assignment], options.jobs or usable_cores(), sandbox=None, own_code=True, packages=packages_of([assignment])
-    ) as pool:
+    with authors_pool([assignment], options.jobs) as pool:
         build(pool, assignment)
     print(f"Started the assignment {name} in {assignment.course.root}.")
     print(f"Edit solutions/{name}.py there, then run `grader build` and `grader verify`.")

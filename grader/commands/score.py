@@ -1,14 +1,20 @@
 from argparse import Namespace
+from contextlib import ExitStack
 from pathlib import Path
 
 from grader.authoring.releasing import read_manifest
-from grader.commands.grade import grade
 from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.learning.progress import last_saved, states_of
 from grader.learning.workspace import both_edited_note, open_workspace, working_file
-from grader.reading.discovery import Submission
+from grader.reading.modules import with_modules_in
+from grader.reading.source import Unreadable, read_source
+from grader.reading.submission import Submission
 from grader.recording.folder import OutputFolder
+from grader.reporting.html import render_report
+from grader.reporting.terminal import Summary, console
+from grader.reporting.text import printable
+from grader.teaching.engine import Choices, start_grading
 
 STUDENT = "me"
 
@@ -21,9 +27,21 @@ def run(options: Namespace) -> int:
     path, both_edited = working_file(own)
     if both_edited:
         print(both_edited_note(path))
-    # It is the learner's own code, so it needs no confinement, and this works on any system.
-    faults = grade(full_assignment(own), [Submission(STUDENT, path)], own_grades(workspace), None, own_code=True)
-    return 1 if faults else 0
+    assignment, summary = full_assignment(own), Summary()
+    try:
+        submission = Submission(STUDENT, path.name, with_modules_in(path.parent, read_source(path)))
+    except Unreadable as error:
+        submission = Submission(STUDENT, path.name, None, str(error))
+    with own_grades(workspace).locked() as folder, ExitStack() as stack:
+        # It is the learner's own code, so it needs no confinement, and this works on any system.
+        grading = start_grading(assignment, folder, Choices(confined=False, own_code=True), 1, [], stack)
+        for _, result in grading.results([submission]):
+            folder.save(result, render_report(result))
+            summary.add(result)
+    summary.show(console())
+    print(printable(f"\nReport: {folder.report_path(STUDENT, assignment.name)}"))
+    summary.show_faults()
+    return 1 if summary.faults else 0
 
 
 def full_assignment(own: Assignment) -> Assignment:

@@ -5,8 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from grader.authoring.verifying import Margin, Verification, verify
-from grader.batch.pool import Pool, usable_cores
-from grader.batch.references import packages_of
+from grader.batch.references import authors_pool
 from grader.course import Course
 from grader.errors import GraderFault, UsageError
 from grader.reporting.terminal import console, progress_bar
@@ -18,9 +17,7 @@ def run(options: Namespace) -> int:
         raise UsageError(f"There is no exercise named {min(unknown)} in these assignments.")
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     screen, sound = console(), True
-    with Pool(
-        assignments, options.jobs or usable_cores(), sandbox=None, own_code=True, packages=packages_of(assignments)
-    ) as pool:
+    with authors_pool(assignments, options.jobs) as pool:
         for assignment in assignments:
             if not (names := [name for name in assignment.exercises if name in (options.exercise or [name])]):
                 continue

@@ -34,7 +34,9 @@ class Progress:
     def key(self, program: Program) -> str:
         """Changes with the checks, and with the code that the exercise needs, but not when that code only moves."""
         texts = [statement.text for statement in program.statements]
-        return sha256(repr((self._recording.sources_digest, texts, program.lookalike)).encode()).hexdigest()
+        return sha256(
+            repr((self._recording.sources_digest, texts, program.lookalike, program.modules)).encode()
+        ).hexdigest()
 
     def states(self, work: Work) -> States:
         return {name: self._state(program) for name, program in work.programs.items()}

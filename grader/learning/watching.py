@@ -15,9 +15,9 @@ from grader.checking.verdict import DONE, Verdict
 from grader.course import Assignment
 from grader.learning.checker import Checker
 from grader.learning.progress import Progress, States, hints_text, next_problem, states_of
-from grader.learning.workspace import both_edited_note, working_file
+from grader.learning.workspace import both_edited_note, own_work, working_file
 from grader.reading.program import Program
-from grader.reading.source import Unreadable, read_source
+from grader.reading.source import Unreadable
 from grader.reading.work import Work
 from grader.recording.result import exercise_result
 from grader.reporting.terminal import STYLES
@@ -75,7 +75,7 @@ class Watcher:
     def _refresh(self) -> None:
         try:
             path, both_edited = working_file(self._current)
-            work = Work.of(read_source(path), self._current)
+            work = own_work(path, self._current)
         except (Unreadable, OSError) as error:
             # An editor may be half-way through saving. The rest of the save brings us back.
             return self._show({}, printable(str(error)), None, False)
@@ -98,9 +98,10 @@ class Watcher:
 
     def _verdict(self, work: Work, name: str, states: States, path: Path, both_edited: bool) -> Verdict:
         program = work.programs[name]
-        key = self._current.name, name + Progress(self._current).key(program)
+        progress = Progress(self._current)
+        key = self._current.name, name + progress.key(program)
         if key in self._verdicts:
-            Progress(self._current).record(program, self._verdicts[key][1])
+            progress.record(program, self._verdicts[key][1])
         else:
             self._show(states, f"Checking {name} ...", path, both_edited)
             self._verdicts[key] = program, self._checker.check(self._current, program, pictures=False)
@@ -126,7 +127,7 @@ class Watcher:
 
 def _stamp(assignment: Assignment) -> list[tuple[int, int]]:
     stamps = []
-    for path in assignment.stubs:
+    for path in sorted({*assignment.stubs, *assignment.folder.glob("*.py")}):
         with suppress(OSError):
             status = path.stat()
             stamps.append((status.st_mtime_ns, status.st_size))

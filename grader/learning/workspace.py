@@ -5,9 +5,10 @@ from pathlib import Path
 
 from grader.course import Assignment, Course
 from grader.errors import UsageError
+from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable, read_source
 from grader.reading.stubs import read_stubs
-from grader.reading.work import Work, effort_in
+from grader.reading.work import Work, holds_work
 
 
 def open_workspace(folder: Path | None) -> Course:
@@ -23,12 +24,16 @@ def working_file(assignment: Assignment) -> tuple[Path, bool]:
     if not present:
         raise Unreadable(f"Neither {' nor '.join(path.name for path in assignment.stubs)} is in {assignment.folder}.")
     stubs = read_stubs(assignment)
-    edited = [path for path in present if effort_in(path, assignment, stubs)]
+    edited = [path for path in present if holds_work(path, assignment, stubs)]
     return max(edited, key=lambda path: path.stat().st_mtime, default=present[0]), len(edited) > 1
 
 
 def read_work(assignment: Assignment) -> Work:
-    return Work.of(read_source(working_file(assignment)[0]), assignment)
+    return own_work(working_file(assignment)[0], assignment)
+
+
+def own_work(path: Path, assignment: Assignment) -> Work:
+    return Work.of(with_modules_in(path.parent, read_source(path)), assignment)
 
 
 def both_edited_note(checked: Path) -> str:

@@ -14,8 +14,14 @@ _BROKEN_BINDING = re.compile(r"^(?:\s*(?:def|class)\s+(\w+)|(\w+)\s*=|(?:import|
 _CHANGING_METHODS = {"adapt", "add", "append", "clear", "compile", "extend", "fit", "fit_transform", "insert"}
 _CHANGING_METHODS |= {"pop", "popitem", "remove", "reverse", "setdefault", "sort", "update"}
 _LOOKING_METHODS = {"describe", "evaluate", "head", "index", "info", "plot", "predict", "save", "summary"}
+_SLOW_CALLS = {"fit", "get_file", "load_data", "predict", "read_csv"}
 _CHANGES_FIRST_ARGUMENT = {"copyto", "fill_diagonal", "put", "setattr", "shuffle"}
 _SETTING = re.compile(r"(?!.*seed)(set|seterr|set_\w+|\w*(en|dis)able_\w+|use|rc|update|run_functions_eagerly)$")
+# Through these, a statement can change what any name means.
+_NAMESPACES = {"builtins", "__builtins__", "globals", "locals", "modules", "vars"}
+_KERAS_REGISTRY = {"get_custom_objects", "register_keras_serializable"}
+_SHARES_SETTINGS_WITH = {"keras": "tensorflow", "seaborn": "matplotlib"}
+ANYTHING = "*"
 
 
 @dataclass
@@ -29,6 +35,7 @@ class Names:
     reads_when_called: set[str] = field(default_factory=set)
     changes_when_called: set[str] = field(default_factory=set)
     changes_arguments: bool = False
+    setup: "Names | None" = None  # what a function does that neither loops nor trains, and may just make settings
     imports: dict[str, str] = field(default_factory=dict)  # bound name, or "*", to its package
     packages: set[str] = field(default_factory=set)  # imported at once or when called
 
@@ -46,6 +53,13 @@ def names_in(statement: Statement) -> Names:
         return Names(binds={getattr(node, "name", "")})
     for part in _run_at_once(node):
         _add_effects(names, part)
+    for decorator in getattr(node, "decorator_list", ()):
+        names.changes |= {name for part in ast.walk(decorator) for name in _changed_from_afar(part)}
+    if isinstance(node, FUNCTIONS) and not any(map(_may_take_long, ast.walk(node))):
+        names.setup = Names()
+        for part in ast.walk(node):
+            names.setup.changes |= set(_changed_from_afar(part))
+            names.setup.configures |= set(_configured_by(part))
     for function in (part for part in ast.walk(node) if isinstance(part, FUNCTIONS)):
         changed = {name for part in ast.walk(function) for name in _changed_by(part)}
         names.changes_when_called |= changed & names.reads_when_called
@@ -66,6 +80,11 @@ def imported_packages(node: ast.AST) -> set[str]:
         elif isinstance(part, ast.ImportFrom) and part.module and not part.level:
             modules.append(part.module)
     return {module.split(".")[0] for module in modules}
+
+
+def settings_of(package: str) -> str:
+    """A stand-in name for whatever has been set in a library."""
+    return f"settings of {_SHARES_SETTINGS_WITH.get(package, package)}"
 
 
 def root_name(node: ast.AST) -> str | None:
@@ -115,18 +134,15 @@ def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
 
 def _add_effects(names: Names, node: ast.AST) -> None:
     changed = set(_changed_by(node))
-    names.changes |= changed
+    names.changes |= {*changed, *_changed_from_afar(node)}
+    names.configures |= set(_configured_by(node))
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         # From Python 3.12 on, the symbol table misses some reads inside comprehensions.
         names.reads.add(node.id)
     elif isinstance(node, ast.Call):
         if root := root_name(node.func):
-            if _SETTING.match(called_name(node)):
-                names.configures.add(root)
             given = [*node.args, *(keyword.value for keyword in node.keywords)]
             names.passes |= {(root, name) for argument in given if (name := root_name(argument))}
-    elif isinstance(node, ast.Attribute | ast.Subscript):
-        names.configures |= changed
     elif isinstance(node, ast.AugAssign):
         names.reads |= changed
     elif isinstance(node, ast.Import):
@@ -134,6 +150,36 @@ def _add_effects(names: Names, node: ast.AST) -> None:
             names.imports[alias.asname or alias.name.split(".")[0]] = alias.name.split(".")[0]
     elif isinstance(node, ast.ImportFrom):
         names.imports |= {alias.asname or alias.name: (node.module or "").split(".")[0] for alias in node.names}
+
+
+def _configured_by(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, ast.Attribute | ast.Subscript) or (
+        isinstance(node, ast.Call) and called_name(node) == "setattr"
+    ):
+        yield from _changed_by(node)
+    elif isinstance(node, ast.Call) and _SETTING.match(called_name(node)) and (root := root_name(node.func)):
+        yield root
+
+
+def _changed_from_afar(node: ast.AST) -> Iterator[str]:
+    """Changes that no name in the statement shows."""
+    written: list[ast.AST] = []
+    if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
+        written = [node.value]
+    elif isinstance(node, ast.Call):
+        if called_name(node) in _KERAS_REGISTRY:
+            yield settings_of("keras")
+        if called_name(node) == "exec":
+            yield ANYTHING
+        if called_name(node) in ("setattr", "setdefault", "update"):
+            written = [node.func, *node.args[:1]] if called_name(node) == "setattr" else [node.func]
+    parts = (part for each in written for part in ast.walk(each))
+    if any((getattr(part, "id", None) or getattr(part, "attr", None)) in _NAMESPACES for part in parts):
+        yield ANYTHING
+
+
+def _may_take_long(node: ast.AST) -> bool:
+    return isinstance(node, ast.For | ast.While) or (isinstance(node, ast.Call) and called_name(node) in _SLOW_CALLS)
 
 
 def _changed_by(node: ast.AST) -> Iterator[str]:

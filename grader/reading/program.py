@@ -2,9 +2,14 @@
 
 import ast
 from dataclasses import dataclass
+from functools import cached_property
 
+import msgspec
+
+from grader.reading.cells import parse_quietly
 from grader.reading.names import imported_packages
-from grader.reading.statements import Statement, parse_quietly
+from grader.reading.source import Source
+from grader.reading.statements import Statement, split_statements
 
 
 @dataclass(frozen=True)
@@ -14,8 +19,10 @@ class Program:
     definition: Statement | None = None
     # Globals that hold data, not code, and that the definition reads.
     data_globals: frozenset[str] = frozenset()
-    # Where nothing defines the name: a definition whose name is close to it.
+    # A definition whose name is close to this one, or an earlier definition of this name; and its line.
     lookalike: tuple[str, int] | None = None
+    # The statements needed from the learner's other files: each file's path, and its text with the rest blanked.
+    modules: tuple[tuple[str, str], ...] = ()
 
     @property
     def node(self) -> ast.stmt | None:
@@ -27,7 +34,12 @@ class Program:
 
     @property
     def packages(self) -> set[str]:
-        return {package for node in self.nodes for package in imported_packages(node)}
+        return {package for node in (*self.nodes, *self.module_nodes) for package in imported_packages(node)}
+
+    @cached_property
+    def module_nodes(self) -> list[ast.stmt]:
+        statements = (each for path, text in self.modules for each in split_statements(Source.from_text(path, text)))
+        return [statement.node for statement in statements if statement.node]
 
     @property
     def lines(self) -> dict[int, str]:
@@ -44,22 +56,34 @@ class Program:
         lines = self.lines
         return "".join(lines.get(number, "") + "\n" for number in range(1, max(lines, default=0) + 1))
 
+    def plain(self) -> "PlainProgram":
+        statements = [(each.line, each.text, each.error, each.error_line) for each in self.statements]
+        position = self.statements.index(self.definition) if self.definition else None
+        return PlainProgram(self.name, statements, position, sorted(self.data_globals), self.lookalike, self.modules)
+
     # Syntax trees are slow to pickle, and deep ones overflow the pickler.
     def __reduce__(self) -> tuple[object, ...]:
-        plain = [(each.line, each.text, each.error, each.error_line) for each in self.statements]
-        position = self.statements.index(self.definition) if self.definition else None
-        return _rebuild, (self.name, plain, position, self.data_globals, self.lookalike)
+        return PlainProgram.parsed, (self.plain(),)
 
 
-def _rebuild(
-    name: str,
-    plain: list[tuple[int, str, str, int]],
-    position: int | None,
-    data_globals: frozenset[str],
-    lookalike: tuple[str, int] | None,
-) -> Program:
-    statements = tuple(
-        Statement(line, text, None if error else parse_quietly("\n" * (line - 1) + text).body[0], error, error_line)
-        for line, text, error, error_line in plain
-    )
-    return Program(name, statements, None if position is None else statements[position], data_globals, lookalike)
+class PlainProgram(msgspec.Struct):
+    """A program without its syntax trees."""
+
+    name: str
+    statements: list[tuple[int, str, str, int]]
+    definition: int | None
+    data_globals: list[str]
+    lookalike: tuple[str, int] | None
+    modules: tuple[tuple[str, str], ...]
+
+    def parsed(self) -> Program:
+        statements = tuple(
+            Statement(line, text, None if error else _node_at(line, text), error, error_line)
+            for line, text, error, error_line in self.statements
+        )
+        definition = None if self.definition is None else statements[self.definition]
+        return Program(self.name, statements, definition, frozenset(self.data_globals), self.lookalike, self.modules)
+
+
+def _node_at(line: int, text: str) -> ast.stmt:
+    return ast.increment_lineno(parse_quietly(text).body[0], line - 1)

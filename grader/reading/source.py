@@ -4,7 +4,8 @@ import json
 import os
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -12,6 +13,10 @@ import msgspec
 
 MAX_FILE_BYTES = 200_000_000
 MAX_CODE_CHARACTERS = 1_000_000
+_MAX_SPARE_CHARACTERS = 20_000
+_MAX_JSON_PARTS = 5_000_000
+_LOOKS_LIKE_CODE = re.compile(r"^(def |class |import |from \S+ import |\w+ *=)", re.M)
+_LOOKS_LIKE_NOTEBOOK = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')
 
 
 class Unreadable(Exception):
@@ -20,9 +25,16 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Cell:
+    """A spare cell is one of text that looks like code: its type may have been changed by accident."""
+
     number: int | None
     first_line: int
     lines: list[str]
+    is_spare: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(self.lines)
 
 
 @dataclass(frozen=True)
@@ -31,19 +43,22 @@ class Source:
 
     name: str
     cells: list[Cell]
+    # The text of the learner's other files, by the name that imports them.
+    modules: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_text(cls, name: str, text: str) -> "Source":
         return cls.from_cells(name, [(None, text)])
 
     @classmethod
-    def from_cells(cls, name: str, texts: list[tuple[int | None, str]]) -> "Source":
+    def from_cells(cls, name: str, texts: list[tuple[int | None, str]], spare: Collection[int | None] = ()) -> "Source":
         if sum(len(text) + 1 for _, text in texts) > MAX_CODE_CHARACTERS:
             raise Unreadable(f"{name} holds more than {MAX_CODE_CHARACTERS:,} characters of code.")
         cells, first_line = [], 1
         for number, text in texts:
-            cells.append(Cell(number, first_line, re.split(r"\r\n|\r|\n", text.encode(errors="replace").decode())))
-            first_line += len(cells[-1].lines)
+            lines = re.split(r"\r\n|\r|\n", text.encode(errors="replace").decode())
+            cells.append(Cell(number, first_line, lines, number in spare))
+            first_line += len(lines)
         return cls(name, cells)
 
     def locate(self, line: int) -> tuple[int | None, int]:
@@ -52,8 +67,8 @@ class Source:
 
 
 class _NotebookCell(msgspec.Struct):
-    cell_type: str
-    source: str | list[str] = ""
+    cell_type: str = "code"
+    source: str | list[str] | None = None
 
 
 class _Notebook(msgspec.Struct):
@@ -62,15 +77,38 @@ class _Notebook(msgspec.Struct):
 
 def read_source(path: Path) -> Source:
     name = os.fsencode(path.name).decode(errors="replace")
-    if path.stat().st_size > MAX_FILE_BYTES:
+    refuse_if_too_large(name, path.stat().st_size)
+    return parse_source(name, path.read_bytes())
+
+
+def refuse_if_too_large(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
         raise Unreadable(f"{name} is larger than {MAX_FILE_BYTES // 10**6} MB. Clear its saved output.")
+
+
+def parse_source(name: str, content: bytes) -> Source:
     try:
-        if path.suffix.lower() != ".ipynb":
-            return Source.from_text(name, decode_source(path.read_bytes()))
-        notebook = msgspec.convert(json.loads(path.read_bytes()), _Notebook)
+        if not (name.lower().endswith(".ipynb") or _LOOKS_LIKE_NOTEBOOK.match(content)):
+            return Source.from_text(name, decode_source(content))
+        cells = _notebook_cells(name, content)
     except (UnicodeError, SyntaxError, LookupError) as error:
         raise Unreadable(f"{name} is not UTF-8 text. Save it again with the UTF-8 encoding.") from error
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise Unreadable(f"{name} is not a complete Jupyter notebook ({error}).") from error
-    numbered = enumerate(notebook.cells, start=1)
-    return Source.from_cells(name, [(n, "".join(cell.source)) for n, cell in numbered if cell.cell_type == "code"])
+    texts: list[tuple[int | None, str]] = []
+    spare = set()
+    for number, cell in enumerate(cells, start=1):
+        text = "".join(cell.source or "")
+        if cell.cell_type.lower() == "code":
+            texts.append((number, text))
+        elif len(text) <= _MAX_SPARE_CHARACTERS and _LOOKS_LIKE_CODE.search(text):
+            texts.append((number, text))
+            spare.add(number)
+    return Source.from_cells(name, texts, spare)
+
+
+def _notebook_cells(name: str, content: bytes) -> list[_NotebookCell]:
+    # Each part of a JSON text takes some 100 bytes of memory once it is read, however short it is.
+    if sum(map(content.count, (b",", b"[", b"{"))) > _MAX_JSON_PARTS:
+        raise Unreadable(f"{name} has more than {_MAX_JSON_PARTS:,} parts. Clear its saved output.")
+    return msgspec.convert(json.loads(content), _Notebook).cells

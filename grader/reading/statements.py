@@ -2,13 +2,13 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from grader.reading.cells import parse_quietly, python_cells
 from grader.reading.source import Cell, Source
 
-_MAGICS_AROUND_PYTHON = ("time", "capture", "prun")
+_RUNS_MODULE = re.compile(r"^%run +(?:-i +)?(?:\./)?(\w+)(?:\.py)? *$")
 _TIMED_LINE = re.compile(r"^(\s*)%time\s+")
 _MAGIC_LINE = re.compile(r"^(\s*)(?:[%!?].*|[\w., ]+=\s*[%!].*|[\w.]+\?\??\s*)$")
 _STARTS_STATEMENT = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
@@ -33,33 +33,22 @@ class Statement:
 
 
 def split_statements(source: Source) -> list[Statement]:
-    return [statement for cell in source.cells for statement in _split_cell(cell)]
+    return [statement for cell in python_cells(source) if not cell.is_spare for statement in _split_cell(cell)]
 
 
-def parse_quietly(text: str) -> ast.Module:
-    """Parses without warnings. Text that exhausts the parser counts as a syntax error."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text)
-    except (RecursionError, MemoryError, ValueError) as error:
-        raise SyntaxError("this statement is nested too deeply, or is not text") from error
+def spare_statements(source: Source) -> list[Statement]:
+    """Those of text cells that are Python from end to end."""
+    if not any(cell.is_spare for cell in source.cells):
+        return []
+    cells = (list(_split_cell(cell)) for cell in python_cells(source) if cell.is_spare)
+    return [statement for cell in cells if all(each.node for each in cell) for statement in cell]
 
 
 def _split_cell(cell: Cell) -> Iterator[Statement]:
-    lines = cell.lines if cell.number is None else _as_jupyter_reads(cell.lines)
     try:
-        yield from _statements(lines, parse_quietly("\n".join(lines)), cell.first_line)
+        yield from _statements(cell.lines, parse_quietly(cell.text), cell.first_line)
     except SyntaxError:
-        yield from _split_damaged(lines, cell.first_line)
-
-
-def _as_jupyter_reads(lines: list[str]) -> list[str]:
-    """Applies Jupyter's rules for a cell magic and a leading indent. Unlike IPython, keeps the line numbers."""
-    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
-    if magic := re.match(r"\s*%%(\w*)", lines[first]):
-        return _as_jupyter_reads([""] * (first + 1) + lines[first + 1 :]) if magic[1] in _MAGICS_AROUND_PYTHON else []
-    indent = lines[first][: len(lines[first]) - len(lines[first].lstrip())]
-    return [line.removeprefix(indent) for line in lines]
+        yield from _split_damaged(cell.lines, cell.first_line)
 
 
 def _split_damaged(lines: list[str], first_line: int) -> Iterator[Statement]:
@@ -107,7 +96,8 @@ def _parse_without_magics(lines: list[str]) -> tuple[list[str], ast.Module]:
             return lines, parse_quietly("\n".join(lines))
         except SyntaxError as error:
             index = min(error.lineno or 1, len(lines)) - 1
-            python = _MAGIC_LINE.sub(r"\1pass", _TIMED_LINE.sub(r"\1", lines[index]))
+            python = _RUNS_MODULE.sub(r"from \1 import *", _TIMED_LINE.sub(r"\1", lines[index]))
+            python = _MAGIC_LINE.sub(r"\1pass", python)
             if python == lines[index]:
                 raise
             lines[index] = python

@@ -7,9 +7,9 @@ import msgspec
 
 from grader.course import Assignment
 from grader.errors import GraderFault
+from grader.reading.cells import parse_quietly
 from grader.reading.names import FUNCTIONS
 from grader.reading.program import Program
-from grader.reading.statements import parse_quietly
 
 
 class RecordedStub(msgspec.Struct):

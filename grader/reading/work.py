@@ -1,11 +1,12 @@
 """A learner's file, cut into one program for each exercise."""
 
+import ast
 from dataclasses import dataclass
-from enum import IntEnum
 from pathlib import Path
 
 from grader.course import Assignment
 from grader.errors import GraderFault
+from grader.reading.modules import Modules
 from grader.reading.program import Program
 from grader.reading.slicing import Slicer, is_result
 from grader.reading.source import Source, Unreadable, read_source
@@ -19,8 +20,21 @@ class Work:
 
     @classmethod
     def of(cls, source: Source, assignment: Assignment) -> "Work":
-        slicer = Slicer(source)
-        return cls(source, {name: slicer.program(name, assignment.exercises) for name in assignment.exercises})
+        slicer, modules = Slicer(source), Modules(source)
+        names = assignment.exercises
+        return cls(source, {name: modules.complete(slicer.program(name, names)) for name in names})
+
+    def answered(self, stubs: dict[str, str]) -> set[str]:
+        """The exercises with an answer, as opposed to the stub, a similar name, or a variable of their name."""
+        started = (program for name, program in self.programs.items() if is_started(program, stubs[name]))
+        return {
+            each.name
+            for each in started
+            if each.definition and (_is_text(each.definition.node) or not is_result(each.definition, each.name))
+        }
+
+    def is_begun(self, stubs: dict[str, str]) -> bool:
+        return any(is_started(program, stubs[name]) or program.lookalike for name, program in self.programs.items())
 
 
 def read_solution(assignment: Assignment) -> Work:
@@ -30,18 +44,13 @@ def read_solution(assignment: Assignment) -> Work:
         raise GraderFault(f"Cannot read the reference solution: {error}") from error
 
 
-class Effort(IntEnum):
-    NONE = 0  # the untouched stub, or a file that defines none of the exercises
-    PERHAPS = 1  # only a similar name, or a variable of an exercise's name
-    ANSWERS = 2
-
-
-def effort_in(path: Path, assignment: Assignment, stubs: dict[str, str]) -> Effort:
+def holds_work(path: Path, assignment: Assignment, stubs: dict[str, str]) -> bool:
+    """False for the untouched stub, and for a file that defines none of the exercises."""
     try:
-        programs = Work.of(read_source(path), assignment).programs
+        return Work.of(read_source(path), assignment).is_begun(stubs)
     except (OSError, Unreadable):
-        return Effort.ANSWERS if path.stem.casefold() == assignment.name.casefold() else Effort.PERHAPS
-    started = [program for name, program in programs.items() if is_started(program, stubs[name])]
-    if any(each.definition and not is_result(each.definition, each.name) for each in started):
-        return Effort.ANSWERS
-    return Effort.PERHAPS if started else Effort.NONE
+        return True
+
+
+def _is_text(node: ast.stmt | None) -> bool:
+    return isinstance(getattr(getattr(node, "value", None), "value", None), str)

@@ -3,6 +3,7 @@
 import msgspec
 
 from grader.checking.verdict import Verdict
+from grader.reading.submission import HandIn
 from grader.reading.work import Work
 
 FORMAT_VERSION = 1
@@ -20,10 +21,44 @@ class ExerciseResult(Verdict, kw_only=True):
     """In a notebook, `cell` counts all cells from 1, and `line` counts within the cell."""
 
     code: list[CodeLine] = msgspec.field(default_factory=list)
+    answer_digest: str = ""
+
+    @property
+    def automatic_score(self) -> float | None:
+        return None if self.outcome == "needs_marking" else self.score
+
+
+class Mark(msgspec.Struct, omit_defaults=True):
+    """What a person has entered for an exercise. It is stale once the answer has been handed in anew."""
+
+    points: float | None = None
+    extra: float = 0
+    comment: str = ""
+    is_stale: bool = False
+
+
+class Lateness(msgspec.Struct):
+    """The times are as the learner should read them. `handed_in` is empty where only the fact is known."""
+
+    due: str
+    is_extended: bool
+    handed_in: str
+    days: int
+
+
+class Standing(msgspec.Struct):
+    """The grade as the gradebook has it. `score` is None for as long as `pending` gives a reason."""
+
+    score: float | None
+    pending: list[str] = []
+    marks: dict[str, Mark] = {}
+    late_penalty: float = 0
+    lateness: Lateness | None = None
+    notes: list[str] = []
 
 
 class Result(msgspec.Struct, kw_only=True):
-    """`score` is None while any exercise has a grader fault."""
+    """`score` is that of the checks alone, and None while any exercise has a grader fault."""
 
     format: int = FORMAT_VERSION
     student: str
@@ -33,6 +68,28 @@ class Result(msgspec.Struct, kw_only=True):
     score: float | None
     max_score: float
     exercises: list[ExerciseResult]
+    hand_in: HandIn = HandIn()
+    standing: Standing | None = None
+    work_digest: str = ""
+    checks_digest: str = ""
+    seal: str = ""
+
+    @property
+    def score_so_far(self) -> float | None:
+        """The final grade, with nothing for what waits to be marked. None while a grader fault stands."""
+        if any(each.score is None and self.earned(each) is None for each in self.exercises):
+            return None
+        penalty = self.standing.late_penalty if self.standing else 0
+        return round(max(sum(self.earned(each) or 0 for each in self.exercises) - penalty, 0), 6)
+
+    def mark(self, exercise: ExerciseResult) -> Mark:
+        return self.standing.marks.get(exercise.name, Mark()) if self.standing else Mark()
+
+    def earned(self, exercise: ExerciseResult) -> float | None:
+        """A person's mark if there is one, else the checks' score; None while it waits for either."""
+        mark = self.mark(exercise)
+        points = exercise.automatic_score if mark.points is None else mark.points
+        return None if points is None or mark.is_stale else points + mark.extra
 
 
 def exercise_result(verdict: Verdict, work: Work | None) -> ExerciseResult:

@@ -11,16 +11,16 @@ from grader.reporting import charts, text
 
 
 def render_report(result: Result) -> str:
-    return _environment().get_template("report.html").render(result=result)
+    return environment().get_template("report.html").render(result=result)
 
 
 def render_exercise(exercise: ExerciseResult, file: str) -> str:
     """A fragment to show under a notebook's cell."""
-    return _environment().get_template("inline.html").render(exercise=exercise, file=file)
+    return environment().get_template("inline.html").render(exercise=exercise, file=file)
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("grader.reporting"),
         autoescape=True,
@@ -32,6 +32,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "prose": _prose,
         "points": text.points,
+        "earned_in": lambda exercise, result: result.earned(exercise),
         "base64": lambda data: base64.b64encode(data).decode(),
     }
     environment.globals |= {"labels": text.LABELS, "place": text.place, "layout": charts}

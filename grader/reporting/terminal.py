@@ -26,9 +26,9 @@ def progress_bar() -> Progress:
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal, refresh_per_second=4)
 
 
-def _is_worth_listing(exercise: ExerciseResult) -> bool:
+def is_worth_listing(exercise: ExerciseResult) -> bool:
     """An untouched stub's own bug is no news, but work that is filed under a misspelt name is."""
-    return exercise.outcome != "not_started" or exercise.findings[0].cause == "misspelt-name"
+    return exercise.outcome != "not_started" or exercise.findings[0].cause in ("misspelt-name", "replaced-by-stub")
 
 
 class Summary:
@@ -42,9 +42,10 @@ class Summary:
 
     def add(self, result: Result) -> None:
         signs = [Text(LABELS[each.outcome][0], STYLES.get(each.outcome, "red")) for each in result.exercises]
-        found = (finding.cause for each in result.exercises for finding in each.findings if _is_worth_listing(each))
+        found = (finding.cause for each in result.exercises for finding in each.findings if is_worth_listing(each))
         causes = dict.fromkeys(found)
-        score = points(result.score) + ("" if result.score is None else f"/{points(result.max_score)}")
+        so_far = result.score_so_far
+        score = points(so_far) + ("" if so_far is None else f"/{points(result.max_score)}")
         cells = [Text(printable(result.student)), Text(score), Text(" ").join(signs), Text(", ".join(causes))]
         self._rows.append((result.student.casefold(), cells))
         self._outcomes |= {each.outcome for each in result.exercises}
@@ -69,3 +70,8 @@ class Summary:
             for exercise in self._last.exercises:
                 if exercise.findings:
                     screen.print("\n" + finding_text(exercise, self._last.file, min(screen.width, WIDTH)))
+
+    def show_faults(self) -> None:
+        for fault, count in self.faults.items():
+            text = printable(f"GRADER FAULT ({count} left without a grade): {fault}")
+            console(stderr=True).print(text, style="bold red")

@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from grader.checking.verdict import DONE, Finding, Outcome
-from grader.recording.result import ExerciseResult
+from grader.recording.result import ExerciseResult, Result
 
 WIDTH = 100
 _BAR_WIDTH = 20
@@ -27,6 +27,14 @@ def printable(text: str) -> str:
 
 def points(score: float | None) -> str:
     return "no grade" if score is None else f"{round(score, 2):g}"
+
+
+def grade_line(result: Result) -> str:
+    if result.standing and result.standing.pending:
+        return f"{result.student}: no grade yet: {'; '.join(result.standing.pending)}"
+    penalty = result.standing.late_penalty if result.standing else 0
+    late = f", after a late penalty of {points(penalty)}" if penalty else ""
+    return f"{result.student}: {points(result.score_so_far)}/{points(result.max_score)}{late}"
 
 
 def state_line(name: str, state: Outcome | None) -> str:

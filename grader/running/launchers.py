@@ -15,7 +15,7 @@ from typing import IO, Protocol
 import msgspec
 
 from grader.course import Limits
-from grader.errors import GraderFault
+from grader.errors import Disturbed, GraderFault
 from grader.running.child import ENVIRONMENT, run_spawned
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
@@ -41,6 +41,8 @@ class Child:
 
 
 class Launcher(Protocol):
+    sandbox: Sandbox | None
+
     def launch(self, prepare: Prepare, limits: Limits) -> Child: ...
 
     def stop(self, child: Child) -> int:
@@ -83,7 +85,7 @@ class ForkLauncher:
     """Starts a server of its own when it is given no `control`, or when that server has died."""
 
     def __init__(self, sandbox: Sandbox | None, control: socket.socket | None = None) -> None:
-        self._sandbox = sandbox
+        self.sandbox = sandbox
         self._control = control
         self._own_server: ForkServer | None = None
 
@@ -92,11 +94,11 @@ class ForkLauncher:
         output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed in release
         # The child appends through a description of its own, so that our reading never moves its position.
         with theirs, Path(f"/proc/self/fd/{output.fileno()}").open("ab") as appending:
-            request = msgspec.msgpack.encode(Fork(prepare, limits, self._sandbox))
+            request = msgspec.msgpack.encode(Fork(prepare, limits, self.sandbox))
             files = [theirs.fileno(), appending.fileno()]
             pid = self._fork(request, files) or self._fork(request, files)
         if pid is None:
-            raise GraderFault("The fork server could not be started.")
+            raise Disturbed("The fork server could not be started.")
         return Child(pid, ours, output)
 
     def _fork(self, request: bytes, files: list[int]) -> int | None:
@@ -119,7 +121,7 @@ class ForkLauncher:
                 child.exit_code = receive_number(self._control)
             except (OSError, EOFError) as error:
                 self.close()
-                raise GraderFault("The fork server died while an exercise was running.") from error
+                raise Disturbed("The fork server died while an exercise was running.") from error
         return child.exit_code
 
     def release(self, child: Child, reusable: bool) -> None:
@@ -138,6 +140,7 @@ class SpawnLauncher:
     """Unconfined. With `reuse`, one child serves exercise after exercise until it crashes or passes a limit."""
 
     def __init__(self, reuse: bool) -> None:
+        self.sandbox: Sandbox | None = None
         self._reuse = reuse
         self._running: tuple[Child, BaseProcess] | None = None
         self._folder = tempfile.TemporaryDirectory(prefix="tensorgrade-", ignore_cleanup_errors=True)

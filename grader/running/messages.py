@@ -26,6 +26,7 @@ class Load(msgspec.Struct, tag=True):
     name: str
     text: str
     statements: list[tuple[int, str]]
+    modules: tuple[tuple[str, str], ...]
     helpers: str
     seed: int
     offset: int
@@ -51,6 +52,8 @@ class Reply(msgspec.Struct):
     changed_arguments: list[int] = []
     figures: Annotated[list[Figure], msgspec.Meta(max_length=MAX_FIGURES)] = []
     fits: list[Fit] = []
+    # After a load: the first error of a statement, which did not stop the others.
+    passed_over: Error | None = None
 
 
 Request = Prepare | Load | Call

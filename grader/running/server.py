@@ -31,8 +31,14 @@ def receive_number(control: socket.socket) -> int:
 
 def main(packages: list[str], descriptors: list[int]) -> NoReturn:
     """Forks one copy of itself for each control socket, so that all of them share the imported libraries."""
-    _preload(packages)
+    from grader.running.confinement.limits import signal_when_parent_dies
+
     controls = [socket.socket(fileno=descriptor) for descriptor in descriptors]
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    # Later the sockets show when we are no longer needed, but nobody looks at them during the imports.
+    signal_when_parent_dies(signal.SIGKILL)
+    _preload(packages)
+    signal_when_parent_dies(0)
     while len(controls) > 1:
         control = controls.pop()
         if os.fork() == 0:
@@ -78,7 +84,7 @@ def _serve(control: socket.socket) -> NoReturn:
 
 def _fork(control: socket.socket, request: Fork, connection: int, output: int) -> int:
     from grader.running.child.loop import serve
-    from grader.running.confinement.limits import apply_limits
+    from grader.running.confinement.limits import apply_limits, signal_when_parent_dies
 
     if request.sandbox:
         from py_landlock import get_abi_version
@@ -86,12 +92,13 @@ def _fork(control: socket.socket, request: Fork, connection: int, output: int) -
         from grader.running.confinement.enter import enter
 
         # The library's first call starts a program to find libc, which is too slow to do in every child.
-        get_abi_version()
+        if request.sandbox.landlock_version:
+            get_abi_version()
 
-    def confine() -> None:
+    def confine(scratch: str) -> str:
         apply_limits(request.limits)
-        if request.sandbox:
-            enter(request.sandbox, request.prepare.scratch)
+        signal_when_parent_dies(signal.SIGKILL)
+        return enter(request.sandbox, scratch) if request.sandbox else scratch
 
     if pid := os.fork():
         os.close(connection)

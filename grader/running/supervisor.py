@@ -1,6 +1,8 @@
 """The trusted end of one child: it sends requests, enforces the limits and distrusts every reply."""
 
 import os
+import select
+import shutil
 import signal
 import tempfile
 import time
@@ -12,8 +14,9 @@ import msgspec
 import psutil
 
 from grader.course import Limits
-from grader.errors import GraderFault
+from grader.errors import Disturbed, GraderFault
 from grader.running.channel import Channel, Closed, TooLarge
+from grader.running.confinement import SCRATCH_IN_JAIL
 from grader.running.launchers import Launcher
 from grader.running.messages import Prepare, Reply, Request
 
@@ -23,8 +26,13 @@ MAX_SCRATCH_BYTES = 256 * 2**20
 MAX_SCRATCH_FILES = 2000
 _MAX_BYTES_IN_ALL = 4 * MAX_REPLY_BYTES
 _LOOK_EVERY_SECONDS = 0.04
-# The time limit counts CPU time and sleep. This bounds a child that does neither, however busy the machine is.
-_WALL_CLOCK_FACTOR = 30
+_LONGEST_SLEEP_BETWEEN_LOOKS = 0.1
+# A child that has not had the time that is due to it after this many times as long is being starved.
+_WALL_CLOCK_FACTOR = 60
+_FULL_DISK_BYTES = 2**20
+_WAITING_FOR_THE_MACHINE = {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED}
+# A confined child can send no signal, so these come from somebody else.
+_SIGNALS_FROM_OUTSIDE = ("SIGKILL", "SIGTERM", "SIGHUP")
 _REPLY_DECODER = msgspec.msgpack.Decoder(Reply)
 
 Ending = Literal["time", "memory", "output", "threads", "disk", "reply-size", "exited", "bad-reply"]
@@ -50,12 +58,15 @@ class Supervisor:
     def __init__(self, launcher: Launcher, packages: set[str], limits: Limits) -> None:
         self._launcher = launcher
         self._limits = limits
-        self._folder = tempfile.TemporaryDirectory(prefix="tensorgrade-", ignore_cleanup_errors=True)
-        self.scratch = Path(self._folder.name).resolve()
+        jail = launcher.sandbox.jail if launcher.sandbox else None
+        parent = Path(jail, SCRATCH_IN_JAIL) if jail else None
+        self._folder = tempfile.TemporaryDirectory(prefix="tensorgrade-", dir=parent, ignore_cleanup_errors=True)
+        self._scratch = Path(self._folder.name).resolve()
         self._ended: Ended | None = None
-        self._waiting = False
+        self._waiting = self._sending = False
         self._received = 0
-        prepare = Prepare(str(self.scratch), sorted(packages))
+        self.longest_seconds = 0.0
+        prepare = Prepare(str(self._scratch), sorted(packages))
         self._child = launcher.launch(prepare, limits)
         try:
             self._greet(prepare)
@@ -76,21 +87,22 @@ class Supervisor:
             self._memory_at_start = self._process.memory_info().rss
             self._written_at_start = self._bytes_written()
         except (Closed, psutil.Error) as error:
-            raise GraderFault("The exercise's process ended before it was given any code.") from error
+            raise Disturbed("The exercise's process ended before it was given any code.") from error
         self.restart_clock()
 
     def restart_clock(self) -> None:
         self._started = self._last_look = self._next_look = time.monotonic()
-        self._cpu_at_start = self._last_cpu = self._cpu_seconds()
+        self._cpu_at_start = self._cpu_seconds()
         self._asleep = 0.0
 
     def request(self, request: Request) -> Reply:
         if self._ended:
             raise self._ended
         self._last_look = time.monotonic()
-        self._waiting = True
+        self._waiting = self._sending = True
         try:
             self._channel.send(request)
+            self._sending = False
             body = self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received))
             self._received += len(body)
             reply = decode_reply(body)
@@ -102,6 +114,9 @@ class Supervisor:
         except Closed:
             self.end(None)
         self._waiting = False
+        self.longest_seconds = max(self.longest_seconds, self._cpu_seconds() - self._cpu_at_start)
+        if reply.error or reply.passed_over:
+            self._blame_full_disk()
         return reply
 
     def end(self, reason: Ended | None) -> NoReturn:
@@ -111,7 +126,16 @@ class Supervisor:
             by_signal = {-number.value: number.name for number in signal.Signals}
             reason = Ended("exited", by_signal.get(code) or f"exit code {code}")
         self._ended = reason
+        self._blame_full_disk()
+        if self._launcher.sandbox and reason.detail in _SIGNALS_FROM_OUTSIDE:
+            raise Disturbed(f"The exercise's process was ended from outside, by {reason.detail}. Is memory short?")
         raise reason
+
+    def without_scratch(self, text: str) -> str:
+        """The folder's name differs from run to run, and would make equal results differ."""
+        if self._scratch.name not in text:
+            return text
+        return text.replace(str(self._scratch), ".").replace(f"/{SCRATCH_IN_JAIL}/{self._scratch.name}", ".")
 
     def output(self, max_bytes: int) -> str:
         """The start of what the child has printed."""
@@ -119,9 +143,18 @@ class Supervisor:
         return self._child.output.read(max_bytes).decode(errors="replace")
 
     def close(self) -> None:
-        self._launcher.release(self._child, reusable=not self._ended and not self._waiting)
-        with suppress(RecursionError):
-            self._folder.cleanup()
+        try:
+            self._launcher.release(self._child, reusable=not self._ended and not self._waiting)
+        finally:
+            with suppress(RecursionError):
+                self._folder.cleanup()
+
+    def _blame_full_disk(self) -> None:
+        if (
+            min(shutil.disk_usage(each).free for each in (self._scratch.parent, tempfile.gettempdir()))
+            < _FULL_DISK_BYTES
+        ):
+            raise GraderFault(f"The disk that holds {self._scratch.parent} is full.")
 
     def _look(self) -> None:
         now = time.monotonic()
@@ -135,17 +168,27 @@ class Supervisor:
                 memory, threads = self._process.memory_info().rss, self._process.num_threads()
         except psutil.Error:
             return  # It has exited, which the channel reports next.
-        if cpu <= self._last_cpu and status != psutil.STATUS_RUNNING:
-            self._asleep += now - self._last_look
-        self._last_look, self._last_cpu = now, cpu
-        used = max(cpu - self._cpu_at_start + self._asleep, (now - self._started) / _WALL_CLOCK_FACTOR)
-        if used > self._limits.seconds:
+        if status not in _WAITING_FOR_THE_MACHINE and self._is_asleep():
+            self._asleep += min(now - self._last_look, _LONGEST_SLEEP_BETWEEN_LOOKS)
+        self._last_look = now
+        if cpu - self._cpu_at_start + self._asleep > self._limits.seconds:
             raise Ended("time")
+        if now - self._started > self._limits.seconds * _WALL_CLOCK_FACTOR:
+            raise Disturbed("The machine was too busy to give the exercise its time.")
         if memory - self._memory_at_start > self._limits.memory_mb * 2**20:
             raise Ended("memory")
         if threads > MAX_THREADS:
             raise Ended("threads")
         self._check_scratch()
+
+    def _is_asleep(self) -> bool:
+        """Waiting for a core, for the disk or for us is not the learner's doing."""
+        for file in Path(f"/proc/{self._child.pid}/task").glob("*/stat"):
+            with suppress(OSError):
+                if file.read_bytes().rpartition(b")")[2][1:2] in b"RD":
+                    return False
+        ours = [self._child.connection]
+        return not any(select.select([], ours, [], 0) if self._sending else select.select(ours, [], [], 0))
 
     def _cpu_seconds(self) -> float:
         try:
@@ -169,7 +212,7 @@ class Supervisor:
         if self._bytes_written() - self._written_at_start > 4 * MAX_SCRATCH_BYTES:
             raise Ended("disk")
         size = count = 0
-        folders = [str(self.scratch)]
+        folders = [str(self._scratch)]
         while folders:
             with suppress(OSError), os.scandir(folders.pop()) as entries:
                 for entry in entries:

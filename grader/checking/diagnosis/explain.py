@@ -14,6 +14,7 @@ from grader.checking.session import Session
 from grader.checking.verdict import Finding, Outcome
 from grader.reading.program import Program
 from grader.reading.statements import Statement
+from grader.running.messages import Error
 from grader.running.supervisor import Ended
 
 # Causes that say what was seen, not why.
@@ -67,6 +68,29 @@ def missing_definition(program: Program) -> Finding:
         return Finding(cause="misspelt-name", line=line, why=why, step=f"Rename it to `{program.name}`.")
     step = "Copy it back from the stub, with its name unchanged and not indented."
     return Finding(cause="missing", why=f"There is no `{program.name}` in your file.", step=step)
+
+
+def not_started(program: Program) -> Finding:
+    if program.lookalike is None:
+        line = program.definition.line if program.definition else None
+        why, step = "This is still the stub.", "Read its description, and begin."
+        return Finding(cause="not-started", line=line, why=why, step=step)
+    name, line = program.lookalike
+    if name == program.name:
+        why = f"You define `{name}` here, but the stub further down replaces it: the last definition counts."
+        return Finding(cause="replaced-by-stub", line=line, why=why, step="Delete the stub.")
+    why = f"`{program.name}` is still the stub, but there is also `{name}`, which may be meant as the answer."
+    step = f"If it is, rename it to `{program.name}`, and delete the stub."
+    return Finding(cause="misspelt-name", line=line, why=why, step=step)
+
+
+def statement_passed_over(error: Error, program: Program) -> list[Finding]:
+    """The failure may follow from it, so it must not go unmentioned."""
+    if error.line not in program.lines or not error.kind.isidentifier():
+        return []
+    why = "Your answer depends on this line, which raised an error here and was passed over."
+    step = "Make it run without your own files and without the network, or let the answer do without it."
+    return [Finding(cause="line-passed-over", line=error.line, seen=f"It raised {error.kind}.", why=why, step=step)]
 
 
 def syntax_error(statement: Statement) -> Finding:

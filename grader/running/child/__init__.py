@@ -35,4 +35,4 @@ def run_spawned(connection: socket.socket, output: Path) -> None:
         os.dup2(file.fileno(), 2)
     from grader.running.child.loop import serve
 
-    serve(connection, confine=lambda: None)
+    serve(connection, confine=lambda scratch: scratch)

@@ -25,9 +25,11 @@ from grader.running.messages import ANSWER, Call, Form, Load, Prepare, Reply, Re
 from grader.running.values import Reference, pack, unpack
 
 _REQUEST_DECODER = msgspec.msgpack.Decoder(Request)
+_own_modules: set[str] = set()
 
 
-def serve(connection: socket, confine: Callable[[], None]) -> None:
+def serve(connection: socket, confine: Callable[[str], str]) -> None:
+    """`confine` is given the scratch folder, and says where that is afterwards."""
     channel = Channel(connection)
     session = _Session()
     with suppress(Closed):
@@ -36,8 +38,8 @@ def serve(connection: socket, confine: Callable[[], None]) -> None:
             try:
                 if isinstance(request, Prepare):
                     session = _Session()
-                    _prepare(request)
-                    confine()
+                    libraries.preload(request.packages)
+                    _settle_in(confine(request.scratch))
                     reply = Reply()
                 else:
                     reply = session.load(request) if isinstance(request, Load) else session.call(request)
@@ -49,15 +51,30 @@ def serve(connection: socket, confine: Callable[[], None]) -> None:
             channel.send(reply)
 
 
-def _prepare(request: Prepare) -> None:
-    libraries.preload(request.packages)
-    os.chdir(request.scratch)
-    os.environ.update(HOME=request.scratch, TMPDIR=request.scratch, KERAS_HOME=request.scratch)
-    tempfile.tempdir = request.scratch
+def _settle_in(scratch: str) -> None:
+    os.chdir(scratch)
+    os.environ.update(HOME=scratch, TMPDIR=scratch, KERAS_HOME=scratch)
+    tempfile.tempdir = scratch
     # Graded code cannot import from the course, so self-check must not let it either.
     sys.path[:] = [entry for entry in sys.path if entry and not os.path.exists(f"{entry}/course.toml")]  # noqa: PTH110 - never raises
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")
+
+
+def _install_modules(modules: tuple[tuple[str, str], ...]) -> None:
+    """Writes the learner's other files where an import finds them, and forgets those of an earlier load."""
+    for name in _own_modules:
+        sys.modules.pop(name, None)
+    _own_modules.clear()
+    folder = Path("modules").resolve()
+    for file, text in modules:
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_text(text, encoding="utf-8")
+        parts = Path(file).with_suffix("").parts
+        _own_modules.update(".".join(parts[:length]) for length in range(1, len(parts) + 1))
+    if modules:
+        sys.path.insert(0, str(folder))
+        sys.path_importer_cache.pop(str(folder), None)
 
 
 class _Session:
@@ -65,6 +82,7 @@ class _Session:
         self._objects: list[Any] = []
         self._module = types.ModuleType("submission")
         self._name = self._helper_source = ""
+        self._flags = 0
         self._helpers: dict[str, Any] = {}
         self._load_errors: list[tuple[str, BaseException]] = []
 
@@ -76,23 +94,33 @@ class _Session:
         self._module = sys.modules["submission"] = types.ModuleType("submission")
         self._module.__file__ = str(path)
         self._name, self._helper_source, self._load_errors = request.name, request.helpers, []
-        if re.search("py_func|numpy_function|from_generator", request.text):
+        _install_modules(request.modules)
+        texts = [request.text, *(text for _, text in request.modules)]
+        if any(re.search("py_func|numpy_function|from_generator", text) for text in texts):
             os.environ.update(NO_THREAD_POOL)
         seeding.reseed(request.seed, request.offset, libraries.tensorflow_is_ready())
-        flags = 0
-        for line, text in request.statements:
-            try:
-                code = compile("\n" * (line - 1) + text, path, "exec", flags, dont_inherit=True)
-                flags |= code.co_flags & __future__.annotations.compiler_flag
-                exec(code, vars(self._module))
-            except MemoryError:
-                raise
-            except BaseException as error:
+        self._flags = 0
+        errors = [self._run(path, *statement) for statement in request.statements]
+        for (line, text), error in zip(request.statements, errors, strict=True):
+            # A cell may stand above the one that it needs.
+            is_early = isinstance(error, NameError) and error.name in vars(self._module)
+            if (error := self._run(path, line, text) if is_early else error) is not None:
                 self._load_errors.append((text, error))
         defined = request.name in vars(self._module)
         if not defined and (cause := self._why_undefined(request.name)):
             raise cause
-        return Reply(defined)
+        return Reply(defined, passed_over=describe_error(self._load_errors[0][1]) if self._load_errors else None)
+
+    def _run(self, path: Path, line: int, text: str) -> BaseException | None:
+        try:
+            code = compile("\n" * (line - 1) + text, path, "exec", self._flags, dont_inherit=True)
+            self._flags |= code.co_flags & __future__.annotations.compiler_flag
+            exec(code, vars(self._module))
+        except MemoryError:
+            raise
+        except BaseException as error:
+            return error
+        return None
 
     def call(self, request: Call) -> Reply:
         arguments = [self._unpack(argument, request.form) for argument in request.arguments]

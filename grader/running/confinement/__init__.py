@@ -11,14 +11,15 @@ import msgspec
 
 from grader.errors import UsageError
 
-_SYSTEM_PATHS = (
-    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
-    *("/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime"),
-    *("/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu"),
-)
+_SHARED_OBJECTS = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
+_SYSTEM_FILES = ("/etc/ld.so.cache", "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime")
+_KERNEL_FILES = ("/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu")
+SCRATCH_IN_JAIL = "scratch"
+# Holds Landlock to a lower version, to try the confinement of older systems. 0 is none at all.
+LANDLOCK_VARIABLE = "TENSORGRADE_LANDLOCK"
 _PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 _WAYS_FORWARD = (
-    "Grade on Linux 5.13 or later with Landlock enabled and libseccomp installed (WSL2 or a container will do), "
+    "Grade on Linux with libseccomp, either with Landlock enabled or as root (WSL2 or a container will do), "
     "or pass --no-sandbox if you trust this code as you trust your own."
 )
 
@@ -29,27 +30,43 @@ class Sandbox(msgspec.Struct, frozen=True):
     listable: tuple[str, ...]
     landlock_version: int
     call_filter: bytes
+    # Without Landlock: a folder that holds the readable files and nothing else, to be the child's root.
+    jail: str | None = None
 
 
 def plan_sandbox(private: Iterable[Path]) -> Sandbox:
     """Allows Python and its libraries, less the `private` paths and every installed copy of this package."""
     version, call_filter = _kernel_support()
-    libraries = {sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")}
-    libraries |= {entry for entry in sys.path if Path(entry).name in _PACKAGE_FOLDERS}
-    libraries |= {*site.getsitepackages(), str(Path(sys.base_prefix, "lib")), str(Path(sys.prefix, "lib"))}
-    libraries |= set(filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)))
-    roots = {Path(path).resolve() for path in (*libraries, *_SYSTEM_PATHS)}
+    python = {sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")}
+    python |= {entry for entry in sys.path if Path(entry).name in _PACKAGE_FOLDERS} | {*site.getsitepackages()}
+    native = {*_SHARED_OBJECTS, str(Path(sys.base_prefix, "lib")), str(Path(sys.prefix, "lib"))}
+    native |= set(filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)))
+    roots = {Path(path).resolve() for path in (*python, *native)}
     copies = [
         copy for root in roots for pattern in ("grader", "python3*/*-packages/grader") for copy in root.glob(pattern)
     ]
     secret = {path.resolve() for path in (*private, *copies, Path(__file__).parents[2])}
+    if version:
+        return Sandbox(*_granted({*python, *native, *_SYSTEM_FILES, *_KERNEL_FILES}, secret), version, call_filter)
+    from grader.running.confinement.jail import prepare_jail, shared_objects_in
+
+    wanted = {*python, *_SYSTEM_FILES, *shared_objects_in(native)}
+    readable, _ = _granted(wanted, secret)
+    try:
+        return Sandbox((), (), 0, call_filter, str(prepare_jail(readable, names=wanted | native)))
+    except OSError as error:
+        raise UsageError(f"This machine has no Landlock, and no jail can be made ({error}). {_WAYS_FORWARD}") from error
+
+
+def _granted(paths: set[str], secret: set[Path]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What may be read whole, and what may only be listed."""
     readable: set[Path] = set()
     listable: set[Path] = set()
-    for root in roots:
+    for root in {Path(path).resolve() for path in paths}:
         for path, whole in _around(root, secret):
             (readable if whole else listable).add(path)
     outermost = [path for path in readable if readable.isdisjoint(path.parents)]
-    return Sandbox(tuple(sorted(map(str, outermost))), tuple(sorted(map(str, listable))), version, call_filter)
+    return tuple(sorted(map(str, outermost))), tuple(sorted(map(str, listable)))
 
 
 def _around(path: Path, secret: set[Path]) -> Iterator[tuple[Path, bool]]:
@@ -70,12 +87,24 @@ def _around(path: Path, secret: set[Path]) -> Iterator[tuple[Path, bool]]:
 def _kernel_support() -> tuple[int, bytes]:
     if sys.platform != "linux":
         raise UsageError(f"Submissions can be confined only on Linux. {_WAYS_FORWARD}")
-    import py_landlock
-
     try:
         # Fails where libseccomp is missing.
         from grader.running.confinement.system_calls import filter_program
 
-        return int(py_landlock.get_abi_version()), filter_program()
-    except (py_landlock.LandlockError, RuntimeError, OSError) as error:
+        call_filter = filter_program()
+    except (RuntimeError, OSError) as error:
         raise UsageError(f"This machine cannot confine submissions ({error}). {_WAYS_FORWARD}") from error
+    if not (version := _landlock_version()) and os.geteuid():
+        raise UsageError(f"This machine cannot confine submissions: it has no Landlock. {_WAYS_FORWARD}")
+    return version, call_filter
+
+
+def _landlock_version() -> int:
+    import py_landlock
+
+    try:
+        version = int(py_landlock.get_abi_version())
+    except (py_landlock.LandlockError, OSError):
+        return 0
+    highest = os.environ.get(LANDLOCK_VARIABLE, "")
+    return min(version, int(highest)) if highest.isdecimal() else version

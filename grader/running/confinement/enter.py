@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 import stat
 from contextlib import suppress
 
@@ -10,7 +11,8 @@ from py_landlock import AccessFs, PathBeneathAttr, RulesetAttr, RulesetFd, add_r
 from py_landlock.abi import ABIVersion, get_supported_fs, get_supported_net, get_supported_scope
 
 from grader.running.confinement import Sandbox
-from grader.running.confinement.limits import LIBC, require
+from grader.running.confinement.jail import NOBODY, become_nobody_in
+from grader.running.confinement.limits import LIBC, require, signal_when_parent_dies
 
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _INSTRUCTION_BYTES = 22, 2, 8
 _PR_SET_NO_NEW_PRIVS = 38
@@ -22,18 +24,29 @@ class _FilterProgram(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
-def enter(sandbox: Sandbox, scratch: str) -> None:
-    """The process must have one thread: the restrictions pass only to threads that it starts later."""
+def enter(sandbox: Sandbox, scratch: str) -> str:
+    """Gives the scratch folder's path from now on.
+
+    The process must have one thread: the restrictions pass only to threads that it starts later.
+    """
     if psutil.Process().num_threads() > 1:
         raise RuntimeError("a thread was started before the process could be confined")
     require(LIBC.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
-    ruleset = _landlock_rules(sandbox, scratch)
-    restrict_self(ruleset, None)
-    os.close(ruleset)
-    # Root keeps its user id, but none of its privileges.
+    if sandbox.jail:
+        os.chown(scratch, NOBODY, NOBODY)
+        scratch = "/" + os.path.relpath(scratch, sandbox.jail)
+        become_nobody_in(sandbox.jail)
+        # The change of user has cleared it.
+        signal_when_parent_dies(signal.SIGKILL)
+    else:
+        ruleset = _landlock_rules(sandbox, scratch)
+        restrict_self(ruleset, None)
+        os.close(ruleset)
+    # Root may keep its user id, but none of its privileges.
     require(LIBC.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()))
     program = _FilterProgram(len(sandbox.call_filter) // _INSTRUCTION_BYTES, sandbox.call_filter)
     require(LIBC.prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.byref(program), 0, 0))
+    return scratch
 
 
 def _landlock_rules(sandbox: Sandbox, scratch: str) -> RulesetFd:

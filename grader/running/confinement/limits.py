@@ -3,7 +3,6 @@
 import ctypes
 import os
 import resource
-import signal
 
 import psutil
 
@@ -22,7 +21,10 @@ def apply_limits(limits: Limits) -> None:
     _lower(resource.RLIMIT_FSIZE, _MAX_FILE_BYTES)
     _lower(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
     _lower(resource.RLIMIT_CORE, 0)
-    require(LIBC.prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL), 0, 0, 0))
+
+
+def signal_when_parent_dies(number: int) -> None:
+    require(LIBC.prctl(_PR_SET_PDEATHSIG, int(number), 0, 0, 0))
 
 
 def require(result: int) -> None:

@@ -11,8 +11,8 @@ import pyseccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, Arg
 
 # Landlock decides which files these may touch.
-_FILES = """access chdir close close_range dup dup2 dup3 faccessat faccessat2 fadvise64 fchdir fdatasync flock
-    fstat fstatfs fsync ftruncate getcwd getdents getdents64 lseek lstat mkdir mkdirat newfstatat pipe pipe2 pread64
+_FILES = """access chdir close close_range dup dup2 dup3 faccessat faccessat2 fadvise64 fchdir
+    fstat fstatfs ftruncate getcwd getdents getdents64 lseek lstat mkdir mkdirat newfstatat pipe pipe2 pread64
     preadv pwrite64 pwritev read readlink readlinkat readv rename renameat renameat2 rmdir sendfile stat statfs statx
     umask unlink unlinkat write writev"""
 _MEMORY = "brk get_mempolicy madvise membarrier mincore mprotect mremap msync munmap"
@@ -24,6 +24,8 @@ _ITSELF = """alarm clock_getres clock_gettime exit exit_group getcpu getegid get
     set_tid_address setitimer sigaltstack sysinfo time times uname"""
 # Landlock does not cover these. Copying a file calls them, so they succeed and do nothing.
 _IGNORED = "chmod fchmod fchmodat utime utimensat utimes"
+# A lock on a library's file would be a way to talk to another child, and syncing a way to stall the disk.
+_IGNORED += " fdatasync flock fsync"
 # The C library falls back to calls whose arguments the filter can see.
 _ABSENT = "clone3 openat2 listxattr llistxattr flistxattr"
 _CLONE_THREAD = 0x10000

@@ -1,0 +1,21 @@
+from argparse import Namespace
+from pathlib import Path
+
+from grader.overview.page import write_class_report
+from grader.publishing.feedback import write_feedback
+from grader.reporting.text import printable
+from grader.teaching.access import ledger_in
+from grader.teaching.printing import warn
+
+
+def run(options: Namespace) -> int:
+    suffix = "" if options.format == "files" else f"-{options.format}.zip"
+    target = options.to or Path(f"{options.assignment}-feedback{suffix}")
+    with ledger_in(options.out, options.assignment) as ledger:
+        ledger.roster = ledger.records.keep_rosters(options.roster)
+        standings = write_class_report(ledger)
+        warn(f"Held back: {entry.student}: {'; '.join(entry.pending)}" for entry in standings.entries if entry.pending)
+        count, notes = write_feedback(options.format, standings, ledger.folder, target)
+    warn(notes)
+    print(printable(f"{count} report{'s' * (count != 1)} in {target}"))
+    return 0

@@ -1,0 +1,35 @@
+from argparse import Namespace
+from pathlib import Path
+
+from grader.intake.deliveries import Delivery, Skipped
+from grader.intake.files import files_in_folder
+from grader.intake.layouts import collected
+from grader.recording.names import student_of
+from grader.teaching.access import ledger_in, require_student
+from grader.teaching.engine import Choices, assignment_with_answers
+from grader.teaching.marking import Run
+from grader.teaching.printing import print_run
+
+
+def run(options: Namespace) -> int:
+    with ledger_in(options.out, options.assignment) as ledger:
+        assignment = assignment_with_answers(options.course or ledger.records.course(), ledger.assignment)
+        kept = {student_of(identifier): path for identifier, path in ledger.directory.submitters().items()}
+        students = {*kept, *ledger.folder.students(assignment.name)}
+        if options.student:
+            students = {each if each in kept else require_student(ledger, each) for each in options.student}
+        found = [_kept_work(student, kept.get(student)) for student in sorted(students)]
+        graded = Run(assignment, ledger.folder, [each for each in found if isinstance(each, Skipped)])
+        graded.grade([each for each in found if isinstance(each, Delivery)], Choices.of(options), [])
+        return print_run(graded, as_json=options.json)
+
+
+def _kept_work(student: str, folder: Path | None) -> Delivery | Skipped:
+    if not (files := list(files_in_folder(folder, lambda _: True)) if folder else []):
+        return Skipped(
+            student, "the work is not in submitted/; grade its download again", is_work=True, student=student
+        )
+    found = collected(student, files)
+    if isinstance(found, Delivery):
+        found.is_kept = True
+    return found

@@ -1,0 +1,160 @@
+"""What the course's nbgrader_config.py installs. Other assignments of the course go through nbgrader as before."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
+from nbgrader.plugins import CsvExportPlugin
+from nbgrader.preprocessors import AssignLatePenalties, ClearSolutions, NbGraderPreprocessor
+from traitlets.utils.importstring import import_item
+
+from grader.errors import GraderFault
+from grader.gradebook.ledger import open_ledger
+from grader.gradebook.notebooks import graded_notebook
+from grader.gradebook.records import Records
+from grader.gradebook.standings import Standings
+from grader.publishing.spreadsheet import csv_bytes
+from grader.recording.folder import OutputFolder
+from grader.recording.names import gradebook_id, student_of
+
+_COLUMNS = "assignment duedate timestamp student_id last_name first_name email"
+_COLUMNS += " raw_score late_submission_penalty score max_score"
+
+
+def configure(config: Any, config_file: str) -> None:
+    folder = OutputFolder(Path(config_file).parent)
+
+    def steps(converter: Any, name: str) -> list[Any]:
+        """The course's own list, if it has set or added to one."""
+        given, usual = config[converter.__name__].get(name), converter.class_traits()[name].default()
+        return list(usual if given is None else given.get_value(usual) if hasattr(given, "get_value") else given)
+
+    def ours(step: type) -> type:
+        return type(step.__name__, (step,), {"folder": folder})
+
+    sanitizing = [_unless_ours(step, folder) for step in steps(Autograde, "sanitize_preprocessors")]
+    grading = [_unless_ours(step, folder) for step in steps(Autograde, "autograde_preprocessors")]
+    config.Autograde.sanitize_preprocessors = [ours(_Blank), *sanitizing]
+    config.Autograde.autograde_preprocessors = [ours(_Grade), *grading]
+    config.GenerateFeedback.preprocessors = [ours(_Settle), *steps(GenerateFeedback, "preprocessors")]
+    # It would replace each stub, signature and all, by a placeholder.
+    releasing = steps(GenerateAssignment, "preprocessors")
+    config.GenerateAssignment.preprocessors = [
+        _unless_ours(each, folder) if _is(each, ClearSolutions) else each for each in releasing
+    ]
+    if "plugin_class" not in config.ExportApp:
+        config.ExportApp.plugin_class = ours(_Export)
+
+
+def _class(step: Any) -> Any:
+    return import_item(step) if isinstance(step, str) else step
+
+
+def _is(step: Any, kind: type) -> bool:
+    return issubclass(_class(step), kind)
+
+
+def _unless_ours(step: Any, folder: OutputFolder) -> type:
+    usual = _class(step)
+
+    def preprocess(self: Any, notebook: Any, resources: Any) -> Any:
+        records = Records(folder, resources["nbgrader"]["assignment"])
+        # The course's own late penalties hold until the assignment is given a policy of ours.
+        if not records.exist or (_is(usual, AssignLatePenalties) and records.policy().percent_per_day is None):
+            return usual.preprocess(self, notebook, resources)
+        return notebook, resources
+
+    return type(usual.__name__, (usual,), {"preprocess": preprocess})
+
+
+class _OurStep(NbGraderPreprocessor):  # type: ignore[misc]
+    folder: OutputFolder
+
+    def preprocess(self, notebook: Any, resources: Any) -> Any:
+        assignment, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
+        if Records(self.folder, assignment).exist:
+            notebook = self.apply(notebook, assignment, student_of(student))
+        return notebook, resources
+
+    def apply(self, notebook: Any, assignment: str, student: str) -> Any:
+        raise NotImplementedError
+
+
+class _Blank(_OurStep):
+    """The work is read from submitted/, so nothing of it need reach the graded notebook."""
+
+    def apply(self, notebook: Any, assignment: str, student: str) -> Any:
+        return nbformat.v4.new_notebook()
+
+
+class _Grade(_OurStep):
+    def apply(self, notebook: Any, assignment: str, student: str) -> Any:
+        converter = self.parent.parent
+        # nbgrader goes student by student. A whole class is graded in one go, when the first one comes.
+        is_whole_class = converter.coursedir.student_id == "*" and not converter.coursedir.student_id_exclude
+        graded = vars(converter).setdefault("tensorgrade_done", {})
+        if not (is_whole_class and assignment in graded):
+            command = [sys.executable, "-P", "-m", "grader", "regrade", assignment, "--out", str(self.folder.root)]
+            command += [] if is_whole_class else [f"--student={student}"]
+            graded[assignment] = subprocess.run(command, capture_output=True, text=True, errors="replace")
+            self.log.info("%s", graded[assignment].stdout + graded[assignment].stderr)
+        result = self.folder.load(student, assignment)
+        refused = [
+            each.reason
+            for each in Records(self.folder, assignment).setting().not_graded
+            if each.student == student and each.is_work
+        ]
+        if result is None or result.score is None or refused or not graded[assignment].stdout:
+            raise GraderFault("\n".join(refused) or graded[assignment].stderr)
+        return nbformat.reads(graded_notebook(result).decode(), 4)
+
+
+class _Settle(_OurStep):
+    """A mark that was entered in formgrader can change the late penalty, and belongs in our report too."""
+
+    def apply(self, notebook: Any, assignment: str, student: str) -> Any:
+        with self.folder.locked(), open_ledger(self.folder, assignment) as ledger:
+            ledger.settled(student)
+        return notebook
+
+
+class _Export(CsvExportPlugin):  # type: ignore[misc]
+    """nbgrader's own columns. Text is quoted, and our assignments have a blank for a grade that is not there yet."""
+
+    folder: OutputFolder
+
+    def export(self, gradebook: Any) -> None:
+        rows: list[list[Any]] = [[*_COLUMNS.split()]]
+        for assignment in gradebook.assignments:
+            if self.assignment and assignment.name not in map(str, self.assignment):
+                continue
+            final = self._final_students(assignment.name)
+            gradebook.db.expire_all()
+            submissions = {submission.student_id: submission for submission in assignment.submissions}
+            for student in gradebook.students:
+                if not self.student or student.id in map(str, self.student):
+                    submission = submissions.get(student.id)
+                    raw, penalty = (submission.score, submission.late_submission_penalty) if submission else (0.0, 0.0)
+                    scores = (
+                        [raw, penalty, max(0.0, raw - penalty)] if final is None or student.id in final else [None] * 3
+                    )
+                    times = [assignment.duedate, submission and submission.timestamp]
+                    person = [student.id, student.last_name, student.first_name, student.email]
+                    rows.append([assignment.name, *times, *person, *scores, assignment.max_score])
+        self.log.info("Exporting grades to %s", target := self.to or "grades.csv")
+        Path(target).write_bytes(csv_bytes(rows))
+
+    def _final_students(self, assignment: str) -> set[str] | None:
+        if not Records(self.folder, assignment).exist:
+            return None
+        final = set()
+        with self.folder.locked(), open_ledger(self.folder, assignment) as ledger:
+            for result in Standings(ledger).gather():
+                if result.standing and result.standing.pending:
+                    self.log.warning("%s of %s is blank: %s", assignment, result.student, result.standing.pending[0])
+                else:
+                    final.add(gradebook_id(result.student))
+        return final

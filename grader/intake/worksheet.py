@@ -1,0 +1,100 @@
+"""Moodle's offline grading worksheet, in any of its languages."""
+
+import re
+from datetime import datetime
+
+import msgspec
+
+from grader.errors import UsageError
+from grader.intake.tables import Table, column_key
+from grader.intake.times import AmbiguousTime, parse_time
+
+_PARTICIPANT = re.compile(r"\D*[^\W\d]\D*(\d+)")
+_NUMBER = re.compile(r"\d{1,6}([.,]\d+)?")
+
+
+class Participant(msgspec.Struct):
+    number: str
+    name: str
+    email: str
+    id_number: str
+    handed_in: datetime | None
+    maximum: float
+    cells: list[str]
+
+
+class Worksheet(msgspec.Struct):
+    header: list[str]
+    grade_column: int
+    participants: list[Participant]
+
+
+def looks_like_worksheet(header: list[str], first_row: list[str]) -> bool:
+    """The headings are translated, so in another language only the rows can tell."""
+    keys = set(map(column_key, header))
+    if {"identifier", "grade"} <= keys:
+        return True
+    header, first_row = _from_first_filled(header), _from_first_filled(first_row)
+    if len(header) < 6 or len(first_row) < 6 or not all(header[:6]) or any(map(str.isdecimal, "".join(header))):
+        return False
+    has_maximum = any(re.fullmatch(r"\d+[.,]\d\d", cell) for cell in first_row[2:])
+    return has_maximum and bool(_PARTICIPANT.fullmatch(first_row[0])) and not keys & {"id", "studentid", "username"}
+
+
+def read_worksheet(table: Table) -> Worksheet:
+    keys = [column_key(heading) for heading in table.header]
+
+    def named(*names: str) -> int | None:
+        return next((keys.index(name) for name in names if name in keys), None)
+
+    is_english = "identifier" in keys and "grade" in keys
+    identifier = keys.index("identifier") if is_english else next(n for n, key in enumerate(keys) if key)
+    rows = {line: cells for line, cells in table.rows.items() if sum(map(bool, cells)) > 1}
+    if not rows:
+        raise UsageError(f"{table.path} lists no participant.")
+    columns = list(zip(*rows.values(), strict=True))
+    email = next((n for n, cells in enumerate(columns) if 2 * sum("@" in cell for cell in cells) > len(cells)), None)
+    if is_english:
+        name, grade, maximum = named("fullname"), keys.index("grade"), named("maximumgrade")
+        handed_in = named("lastmodifiedsubmission")
+    else:
+        # Moodle's order is: the grade, its maximum, perhaps a workflow, whether it can be changed, the hand-in time.
+        maximum = _maximum_column(table, columns)
+        name, grade = identifier + 1, maximum - 1
+        later = range(maximum + 1, len(columns))
+        handed_in = next((n for n in later if all(re.search(r"^-$|\d{4}", cell) for cell in columns[n])), None)
+    participants: dict[str, Participant] = {}
+    for line, cells in rows.items():
+        full_name, address, id_number, time, most = (
+            "" if column is None else cells[column] for column in (name, email, named("idnumber"), handed_in, maximum)
+        )
+        if not (found := _PARTICIPANT.fullmatch(cells[identifier])):
+            raise table.error(line, f"{cells[identifier]!r} is not an identifier such as 'Participant 123'.")
+        if most and not _NUMBER.fullmatch(most):
+            raise table.error(line, f"the maximum grade {most!r} is not a number such as 100.00.")
+        out_of = float(most.replace(",", ".") or 0)
+        participant = Participant(found[1], full_name, address, id_number, _time(table, line, time), out_of, cells)
+        if participants.setdefault(found[1], participant) != participant:
+            raise table.error(line, f"{cells[identifier]} is listed twice, with different values.")
+    return Worksheet(table.header, grade, list(participants.values()))
+
+
+def _maximum_column(table: Table, columns: list[tuple[str, ...]]) -> int:
+    constant = [n for n, cells in enumerate(columns) if len(set(cells)) == 1 and _NUMBER.fullmatch(cells[0])]
+    if not constant or constant[-1] < 3:
+        raise UsageError(f"{table.path} looks like Moodle's worksheet, but has no column with the maximum grade.")
+    return constant[-1]
+
+
+def _time(table: Table, line: int, text: str) -> datetime | None:
+    """A time in words that we do not know counts as missing, and is listed where a late policy needs it."""
+    try:
+        return parse_time(text)
+    except AmbiguousTime as error:
+        raise table.error(line, f"the time {error}") from error
+    except ValueError:
+        return None
+
+
+def _from_first_filled(cells: list[str]) -> list[str]:
+    return cells[next((n for n, cell in enumerate(cells) if cell), 0) :]

@@ -1,0 +1,66 @@
+"""An answer as a set of numbers that survives renaming, comments and layout, by copydetect's winnowing."""
+
+import re
+import zlib
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from grader.recording.files import write_whole
+
+# In characters of filtered code, where a name is one character.
+_GRAM = 15
+_WINDOW = 3
+_MAX_CHARACTERS = 20_000
+_NOT_THE_ANSWER = re.compile(r'^(?:import|from) .*|(?<=:\n)\s+"""(?s:.*?)"""', re.M)
+
+
+class Fingerprints:
+    """Keeps what it has worked out in a file, since reading code is what takes the time."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._kept: dict[bytes, bytes] = {}
+        self._used: dict[bytes, bytes] = {}
+        with suppress(OSError, msgspec.DecodeError):
+            content = path.read_bytes()
+            if content[:32] == sha256(content[32:]).digest():
+                self._kept = msgspec.msgpack.decode(content[32:], type=dict[bytes, bytes])
+
+    def of(self, text: str, stub: str, *, is_prose: bool) -> bytes:
+        """Sorted 32-bit numbers, without those of the stub."""
+        key = sha256(repr((_GRAM, _WINDOW, text, stub, is_prose)).encode()).digest()[:16]
+        if key not in self._used:
+            self._used[key] = self._kept[key] if key in self._kept else _fingerprints(text, stub, is_prose)
+        return self._used[key]
+
+    def save(self) -> None:
+        if self._used.keys() != self._kept.keys():
+            body = msgspec.msgpack.encode(self._used)
+            write_whole(self._path, sha256(body).digest() + body, alone=True)
+
+
+def _fingerprints(text: str, stub: str, is_prose: bool) -> bytes:
+    from copydetect.utils import winnow
+
+    hashes = _hashes(text[:_MAX_CHARACTERS], is_prose)
+    chosen = winnow(hashes, _WINDOW)[0] if len(hashes) else hashes
+    return np.setdiff1d(chosen, _stub_hashes(stub, is_prose)).astype(np.uint32).tobytes()
+
+
+def _hashes(text: str, is_prose: bool) -> np.ndarray:
+    from copydetect.utils import filter_code
+
+    filtered = (
+        re.sub(r"\W", "", text.casefold()) if is_prose else filter_code(_NOT_THE_ANSWER.sub("", text), "", "python")[0]
+    )
+    # The library's own hashes differ from one process to the next.
+    grams = (filtered[start : start + _GRAM].encode() for start in range(len(filtered) - _GRAM + 1))
+    return np.fromiter(map(zlib.crc32, grams), np.int64)
+
+
+_stub_hashes = cache(_hashes)

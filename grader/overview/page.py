@@ -1,0 +1,39 @@
+"""Goes through the class once, and writes the page."""
+
+from urllib.parse import quote
+
+from grader.gradebook.ledger import Ledger
+from grader.gradebook.standings import Standings
+from grader.overview.fingerprints import Fingerprints
+from grader.overview.similarity import Similarity
+from grader.overview.tally import Tally
+from grader.recording.files import write_if_changed
+from grader.reporting.html import environment
+
+
+def write_class_report(ledger: Ledger) -> Standings:
+    """Brings every learner's report up to date on the way."""
+    standings, tally = Standings(ledger), Tally()
+    fingerprints = Fingerprints(ledger.folder.private / "cache" / ledger.assignment / "fingerprints.msgpack")
+    similarity = Similarity(ledger.records.setting(), fingerprints)
+    for result in standings.gather():
+        tally.add(result)
+        similarity.add(result)
+    waiting: dict[str, list[str]] = {}
+    for entry in standings.entries:
+        for reason in entry.pending:
+            waiting.setdefault(reason, []).append(entry.student)
+    page = (
+        environment()
+        .get_template("class.html")
+        .render(
+            standings=standings,
+            tally=tally,
+            waiting=waiting,
+            groups=similarity.groups(),
+            names={entry.student: entry.name for entry in standings.entries},
+            address=lambda student: f"../reports/{quote(student)}/{quote(ledger.assignment)}/report.html",
+        )
+    )
+    write_if_changed(ledger.folder.class_report_path(ledger.assignment), page.encode())
+    return standings

@@ -1,0 +1,47 @@
+"""One student's work, as it is handed to the grading."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from hashlib import sha256
+from typing import Literal
+
+import msgspec
+
+from grader.reading.source import Source
+
+System = Literal["", "blackboard", "brightspace", "canvas", "gradescope", "moodle"]
+
+
+class HandIn(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What a download says of who handed the work in, and when."""
+
+    system: System = ""
+    key: str = ""  # the student's id in that system
+    name: str = ""
+    email: str = ""
+    prefix: str = ""  # how the system starts the names of this student's files
+    at: datetime | None = None  # without a zone, in that of the due date
+    attempt: int = 0  # orders attempts that have no time
+    marked_late: bool = False
+
+    def is_before(self, other: "HandIn") -> bool:
+        if self.at and other.at and bool(self.at.tzinfo) == bool(other.at.tzinfo):
+            return self.at < other.at
+        return self.system == other.system and 0 < self.attempt < other.attempt
+
+
+@dataclass(frozen=True)
+class Submission:
+    """Without a `source`, `problem` tells the learner why the file could not be read."""
+
+    student: str
+    file: str
+    source: Source | None
+    problem: str = ""
+    hand_in: HandIn = field(default_factory=HandIn)
+    is_kept: bool = False  # it was read from the output folder itself
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(msgspec.msgpack.encode((self.file, self.source, self.problem))).hexdigest()

@@ -1,0 +1,70 @@
+"""Sets the grading of one assignment going: confined, on this machine or on a cluster."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.batch.grading import Grading
+from grader.batch.jobs import Runner
+from grader.batch.pool import Pool, usable_cores
+from grader.batch.references import packages_of
+from grader.course import Assignment, Course
+from grader.errors import UsageError
+from grader.recording.folder import OutputFolder
+from grader.running.child.libraries import EVERYTHING
+from grader.running.confinement import plan_sandbox
+
+_SMALL_CLASS = 5
+
+
+@dataclass(frozen=True)
+class Choices:
+    jobs: int | None = None
+    use_cache: bool = True
+    confined: bool = True
+    scheduler: str | None = None
+    own_code: bool = False
+
+    @classmethod
+    def of(cls, options: Namespace) -> "Choices":
+        return cls(options.jobs, not options.no_cache, not options.no_sandbox, options.scheduler)
+
+
+def assignment_with_answers(course: Path | None, name: str) -> Assignment:
+    opened = Course.open(course)
+    if not opened.has_answers:
+        raise UsageError(f"{opened.root} has no solutions/. Name the full course with --course, or use `grader score`.")
+    return opened.assignment(name)
+
+
+def start_grading(
+    assignment: Assignment,
+    folder: OutputFolder,
+    choices: Choices,
+    students: int,
+    paths: Iterable[Path],
+    stack: ExitStack,
+) -> Grading:
+    """`paths` hold the submissions. Whatever is started ends with `stack`."""
+    course = assignment.course
+    private = [
+        course.root,
+        folder.root,
+        *paths,
+        Path.home(),
+        *(course.root / path for path in course.settings.data.values()),
+    ]
+    sandbox = plan_sandbox(private) if choices.confined and not choices.scheduler else None
+
+    def start() -> Runner:
+        if choices.scheduler:
+            from grader.batch.cluster import Cluster
+
+            return stack.enter_context(Cluster(choices.scheduler, assignment, confined=choices.confined))
+        workers = min(choices.jobs or usable_cores(), max(students, 1) * len(assignment.exercises))
+        packages = EVERYTHING if students > _SMALL_CLASS else packages_of([assignment])
+        return stack.enter_context(Pool([assignment], workers, sandbox, own_code=choices.own_code, packages=packages))
+
+    return Grading(assignment, folder, start, confined=choices.confined, use_cache=choices.use_cache)

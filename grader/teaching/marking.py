@@ -1,0 +1,135 @@
+"""One run of `grade` or `regrade`: attempts go in, and results, gradebook and reports come out."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from grader.batch.grading import Grading
+from grader.course import Assignment, Course
+from grader.gradebook.records import Records, Setting
+from grader.intake.choosing import Chooser
+from grader.intake.deliveries import Delivery, Skipped
+from grader.intake.students import by_student
+from grader.reading.submission import HandIn, Submission
+from grader.reading.work import read_solution
+from grader.recording.files import write_if_changed
+from grader.recording.folder import OutputFolder
+from grader.reporting.terminal import Summary, progress_bar
+from grader.teaching.changes import describe_change
+from grader.teaching.engine import Choices, start_grading
+
+if TYPE_CHECKING:
+    from grader.gradebook.ledger import Ledger
+    from grader.gradebook.standings import Standings
+
+
+@dataclass
+class Run:
+    assignment: Assignment
+    folder: OutputFolder
+    skipped: list[Skipped]
+    summary: Summary = field(default_factory=Summary)
+    students: list[str] = field(default_factory=list)
+    changes: dict[str, list[str]] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)  # of the reference
+    standings: "Standings | None" = None
+
+    def grade(self, deliveries: list[Delivery], choices: Choices, paths: list[Path]) -> None:
+        """The folder must be locked. With no attempt at all, it only sets the assignment up in the gradebook."""
+        name = self.assignment.name
+        earlier = self.folder.hand_ins(name)
+        grouped = list(by_student(deliveries, Records(self.folder, name).roster(), earlier))
+        self.skipped += [each for each in grouped if isinstance(each, Skipped)]
+        attempts = [each for each in grouped if not isinstance(each, Skipped)]
+        with ExitStack() as stack:
+            grading = start_grading(self.assignment, self.folder, choices, len(attempts), paths, stack)
+            # nbgrader loads while TensorFlow does.
+            from grader.gradebook.ledger import open_ledger
+            from grader.overview.page import write_class_report
+
+            with open_ledger(self.folder, name) as ledger:
+                with progress_bar() as progress:
+                    task = progress.add_task("Running the reference", total=len(attempts))
+                    self._set_up(ledger, grading)
+                    progress.update(task, description="Grading")
+                    for submission, result in grading.results(self._submissions(attempts, earlier, ledger)):
+                        stored = self.folder.load_if_whole(result.student, name)
+                        result = ledger.record(submission, result, stored)
+                        if stored and (lines := describe_change(stored, result)):
+                            self.changes[result.student] = lines
+                        self.summary.add(result)
+                        self.students.append(result.student)
+                        progress.advance(task)
+                stack.close()
+                self._keep_skipped(ledger, paths)
+                self.standings = write_class_report(ledger)
+
+    def _set_up(self, ledger: "Ledger", grading: Grading) -> None:
+        from grader.authoring.stubs import generate_stubs
+        from grader.gradebook.notebooks import source_notebook
+
+        stubs, known = generate_stubs(self.assignment), ledger.database.maxima
+        # A broken reference does not know its points.
+        maxima = {
+            name: known.get(name, done.verdict.max_score) if done.fault else done.verdict.max_score
+            for name, done in grading.references.items()
+        }
+        self.faults = [done.fault for done in grading.references.values() if done.fault]
+        ledger.directory.refuse_foreign_source()
+        ledger.database.define(maxima)
+        programs = read_solution(self.assignment).programs
+        setting = Setting(
+            course="" if self.assignment.course == Course.bundled() else str(self.assignment.course.root),
+            checks_digest=grading.checks_digest,
+            stubs=stubs.exercises,
+            solutions={name: "\n".join(each.text for each in program.statements) for name, program in programs.items()},
+            not_graded=ledger.records.setting().not_graded,
+        )
+        ledger.records.keep(setting)
+        write_if_changed(ledger.directory.source, source_notebook(stubs.notebook, stubs.exercises, maxima))
+
+    def _submissions(
+        self, attempts: list[list[Delivery]], earlier: dict[str, HandIn], ledger: "Ledger"
+    ) -> Iterator[Submission]:
+        chooser = Chooser(self.assignment)
+        for own in attempts:
+            for found in chooser.choose(own):
+                if isinstance(found, Skipped):
+                    self.skipped.append(found)
+                elif found.student not in earlier:
+                    yield found
+                elif found.is_kept or not found.hand_in.is_before(earlier[found.student]):
+                    yield replace(found, hand_in=self._merged(found, earlier[found.student], ledger))
+                else:
+                    self.skipped.append(
+                        Skipped(own[0].where, "a later attempt is graded already", student=found.student)
+                    )
+
+    def _merged(self, submission: Submission, earlier: HandIn, ledger: "Ledger") -> HandIn:
+        """A plain file says less than a download did: the student is the same, and so is the time of the same work."""
+        new = submission.hand_in
+        if new.system:
+            return new
+        if new.at:
+            is_same_time = earlier.at and ledger.policy.aware(earlier.at) == new.at
+            return earlier if is_same_time else msgspec.structs.replace(earlier, at=new.at)
+        stored = self.folder.load_if_whole(submission.student, self.assignment.name)
+        if submission.is_kept or (stored and stored.work_digest == submission.digest):
+            return earlier
+        return msgspec.structs.replace(earlier, at=None, marked_late=False)
+
+    def _keep_skipped(self, ledger: "Ledger", paths: list[Path]) -> None:
+        """Work that an earlier run could not grade stays listed, until its download or its student is graded again."""
+        setting, roots = ledger.records.setting(), tuple(f"{path.absolute()}/" for path in paths)
+        regraded = set(self.students) if paths else set()
+        earlier = [
+            each
+            for each in setting.not_graded
+            if each.student not in regraded and not f"{each.where}/".startswith(roots or str(self.folder.root))
+        ]
+        setting.not_graded = list(dict.fromkeys([*earlier, *self.skipped]))
+        ledger.records.keep(setting)
