@@ -54,3 +54,12 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run the sweeps among the tests at their full size")
+
+
+@pytest.fixture(scope="session")
+def full(request):
+    return request.config.getoption("full")

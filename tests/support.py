@@ -1,14 +1,20 @@
+import csv
+import html
+import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+from contextlib import redirect_stderr, redirect_stdout
 from textwrap import dedent
 
 from grader.batch.jobs import Job
 from grader.checking.recorded import read_recorded
+from grader.cli import main
 from grader.course import Course
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source
@@ -19,6 +25,11 @@ ROOT = COURSE.root
 SECRET = "the tests' secret"
 IMPORTS = "import keras, numpy as np, tensorflow as tf, matplotlib.pyplot as plt\n"
 SIGMOID = "import numpy as np\n\ndef sigmoid(x):\n    return 1 / (1 + np.exp(-x))\n"
+METRICS = COURSE.assignment("metrics")
+# It earns the 7 points that checks can give, and its written answer waits for the other 2.
+RIGHT = METRICS.solution.read_text()
+MISTAKEN = RIGHT.replace("np.mean(y_true == y_pred)", "np.mean(y_true != y_pred)")
+UNWRITTEN = RIGHT[: RIGHT.index("# A screening")]
 
 
 def program_of(code, name):
@@ -55,6 +66,44 @@ def python(*arguments, cwd=ROOT, env=None):
 
 def grader(*arguments, cwd=ROOT):
     return python("-m", "grader", *arguments, cwd=cwd)
+
+
+def grader_here(*arguments):
+    """In this process, which spares each call the import of nbgrader."""
+    streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2)]
+    with redirect_stdout(streams[0]), redirect_stderr(streams[1]):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as exit:
+            status = exit.code
+    return subprocess.CompletedProcess(arguments, status, *(stream.buffer.getvalue().decode() for stream in streams))
+
+
+def succeed(*arguments):
+    run = grader_here(*arguments)
+    assert run.returncode == 0, run.stderr
+    return run
+
+
+def exported(out, kind="csv", *options, assignment="metrics", by=0):
+    rows = list(csv.DictReader(io.StringIO(succeed("export", kind, assignment, "--out", out, *options).stdout)))
+    return {list(row.values())[by]: row for row in rows}
+
+
+def report_text(out, student, assignment="metrics"):
+    page = (out / "reports" / student / assignment / "report.html").read_text()
+    return " ".join(html.unescape(re.sub(r"(?s)<style>.*</style>|<[^>]+>", " ", page)).split())
+
+
+def small_course(target):
+    """`metrics` alone, which needs no TensorFlow."""
+    parts = (
+        "assignments/metrics",
+        "solutions/metrics.py",
+        "solutions/mistakes/metrics.py",
+        "autograder_tests/test_metrics.py",
+    )
+    return copy_course(target, "course.toml", *parts)
 
 
 def results_of(run):

@@ -10,6 +10,7 @@ from grader.intake.tables import Table, column_key
 from grader.intake.times import AmbiguousTime, parse_time
 
 _PARTICIPANT = re.compile(r"\D*[^\W\d]\D*(\d+)")
+_TIME_OR_NEVER = re.compile(r"^-$|\d:\d\d")
 _NUMBER = re.compile(r"\d{1,6}([.,]\d+)?")
 
 
@@ -37,8 +38,9 @@ def looks_like_worksheet(header: list[str], first_row: list[str]) -> bool:
     header, first_row = _from_first_filled(header), _from_first_filled(first_row)
     if len(header) < 6 or len(first_row) < 6 or not all(header[:6]) or any(map(str.isdecimal, "".join(header))):
         return False
-    has_maximum = any(re.fullmatch(r"\d+[.,]\d\d", cell) for cell in first_row[2:])
-    return has_maximum and bool(_PARTICIPANT.fullmatch(first_row[0])) and not keys & {"id", "studentid", "username"}
+    maximum = max((n for n, cell in enumerate(first_row) if re.fullmatch(r"\d+[.,]\d\d", cell)), default=0)
+    times = sum(bool(_TIME_OR_NEVER.search(cell)) for cell in first_row[maximum + 1 :])
+    return maximum > 2 and times >= 2 and bool(_PARTICIPANT.fullmatch(first_row[0]))
 
 
 def read_worksheet(table: Table) -> Worksheet:
@@ -62,7 +64,7 @@ def read_worksheet(table: Table) -> Worksheet:
         maximum = _maximum_column(table, columns)
         name, grade = identifier + 1, maximum - 1
         later = range(maximum + 1, len(columns))
-        handed_in = next((n for n in later if all(re.search(r"^-$|\d{4}", cell) for cell in columns[n])), None)
+        handed_in = next((n for n in later if all(_TIME_OR_NEVER.search(cell) for cell in columns[n])), None)
     participants: dict[str, Participant] = {}
     for line, cells in rows.items():
         full_name, address, id_number, time, most = (

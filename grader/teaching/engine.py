@@ -17,6 +17,7 @@ from grader.running.child.libraries import EVERYTHING
 from grader.running.confinement import plan_sandbox
 
 _SMALL_CLASS = 5
+_FEW_WORKERS = 2
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,10 @@ def start_grading(
 
             return stack.enter_context(Cluster(choices.scheduler, assignment, confined=choices.confined))
         workers = min(choices.jobs or usable_cores(), max(students, 1) * len(assignment.exercises))
-        packages = EVERYTHING if students > _SMALL_CLASS else packages_of([assignment])
+        packages = packages_of([assignment])
+        # Somebody in a class will need the rest. Loaded now it is shared; later, each worker loads its own.
+        if students > _SMALL_CLASS and (workers > _FEW_WORKERS or packages & {"keras", "tensorflow"}):
+            packages = EVERYTHING
         return stack.enter_context(Pool([assignment], workers, sandbox, own_code=choices.own_code, packages=packages))
 
     return Grading(assignment, folder, start, confined=choices.confined, use_cache=choices.use_cache)

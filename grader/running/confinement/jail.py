@@ -80,8 +80,9 @@ def _build(jail: Path, readable: Iterable[str], names: Iterable[str]) -> None:
         inside(path).chmod(0o666 if path == os.devnull else 0o444)
     for path in filter(os.path.isfile, _KERNEL_TEXTS):
         inside(path).write_bytes(Path(path).read_bytes())
-    # TensorFlow aborts if it cannot read its own command line.
+    # TensorFlow aborts if it cannot tell which program it is in.
     inside("/proc/self/cmdline").write_bytes(b"python\0")
+    inside("/proc/self/exe").symlink_to(sys.executable)
     for path in readable:
         _mirror(path, str(inside(path)))
     for link in {link for name in names for link in _links_on_the_way(Path(name))}:
