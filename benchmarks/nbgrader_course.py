@@ -1,98 +1,55 @@
-"""The `essentials` assignment as an nbgrader course: the same data, training and kinds of check, in test cells."""
+"""An assignment as an nbgrader course, and a cohort as the notebooks that its students hand in to every tool."""
 
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
-from benchmarks.cohort import Answers
+from benchmarks.cohort import Student
+from benchmarks.measuring import timed
+from benchmarks.peer_cells import setup_cell, test_cells
+from grader.course import Assignment
 
-ROOT = Path(__file__).resolve().parents[1]
-SETUP = f"""
-import os, warnings
-os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
-warnings.simplefilter("ignore")
-import keras, matplotlib.pyplot as plt, numpy as np, tensorflow as tf
-from sklearn.datasets import make_circles
-rng = np.random.default_rng(0)
-practice = np.load({str(ROOT / "assignments/common/data/fashion_mnist.npz")!r})
-hidden = np.load({str(ROOT / "autograder_tests/data/fashion_mnist.npz")!r})
-def matches(function, x, expected):
-    return any(np.allclose(function(form), expected, 1e-3, 1e-6) for form in (x.copy(), tf.constant(x)))
+# At the default of 30 seconds, a busy machine would cut a right answer's training short.
+_CONFIG = """c = get_config()
+c.CourseDirectory.course_id = "benchmark"
+c.Execute.timeout = 300
 """
-ELEMENTWISE = """
-for shape, scale in (((7,), 3), ((4, 4), 3), ((2, 3, 1, 5), 3), ((3, 4), 1000)):
-    x = rng.normal(scale=scale, size=shape).astype("float32")
-    assert matches({name}, x, {formula})
-"""
-# One training run for each model, and no further seeds: the least that this check can cost.
-TESTS = {
-    "sigmoid": ELEMENTWISE.format(name="sigmoid", formula="1 / (1 + np.exp(-x))"),
-    "relu": ELEMENTWISE.format(name="relu", formula="np.maximum(x, 0)"),
-    "normalize_images": """
-for top in (256, 100):
-    x = rng.integers(0, top, size=(8, 28, 28), dtype="uint8")
-    assert np.allclose(normalize_images(x), x / 255, 1e-3)
-""",
-    "build_circles_model": """
-model = build_circles_model()
-model.fit(*make_circles(800, noise=0.03, random_state=0), epochs=25, batch_size=32, verbose=0)
-points, labels = make_circles(200, noise=0.03, random_state=1)
-outputs = np.asarray(model(points))
-guesses = outputs.argmax(axis=1) if outputs.shape[1] > 1 else outputs[:, 0] > (0.5 if outputs.min() >= 0 else 0)
-assert np.mean(guesses == labels) > 0.9
-""",
-    "train_fashion_model": """
-model = train_fashion_model(practice["images"][:6000].astype("float32") / 255, practice["labels"][:6000].astype(int))
-outputs = np.asarray(model(hidden["images"][:2000].astype("float32") / 255))
-assert np.mean(outputs.argmax(axis=1) == hidden["labels"][:2000]) > 0.74
-""",
-    "make_confusion_matrix": """
-from unittest import mock
-for size, names in ((4, list("abcd")), (2, None)):
-    true, predicted = rng.integers(size, size=(2, 600))
-    with mock.patch.multiple(plt, show=mock.DEFAULT, close=mock.DEFAULT, clf=mock.DEFAULT):
-        make_confusion_matrix(true, predicted, names)
-    texts = [text.get_text().split()[0] for text in plt.gcf().axes[0].texts]
-    assert texts == [str(count) for count in np.bincount(true * size + predicted)]
-    plt.show() if names else plt.close()
-""",
-}
 
 
-def create(folder: Path, cohort: list[Answers], hidden: bool = True) -> None:
+def create(folder: Path, assignment: Assignment, cohort: list[Student], hidden: bool = True) -> None:
     """Writes the course into `folder`, and the cohort's notebooks into its `submitted`."""
-    (folder / "source/essentials").mkdir(parents=True)
-    (folder / "nbgrader_config.py").write_text('c = get_config()\nc.CourseDirectory.course_id = "benchmark"\n')
-    cells = [nbformat.v4.new_code_cell(SETUP)]
-    for name, test in TESTS.items():
-        cells.append(_cell(name, "### BEGIN SOLUTION\npass\n### END SOLUTION", solution=True))
-        source = f"### BEGIN HIDDEN TESTS{test}### END HIDDEN TESTS" if hidden else test
-        cells.append(_cell(f"test-{name}", source, solution=False))
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
-    nbformat.write(notebook, folder / "source/essentials/essentials.ipynb")
-    timed(["nbgrader", "generate_assignment", "essentials"], folder)
-    for number, answers in enumerate(cohort):
-        notebook = nbformat.read(folder / "release/essentials/essentials.ipynb", 4)
+    source = _notebook_in(folder / "source", assignment)
+    source.parent.mkdir(parents=True)
+    nbformat.write(_instructor_notebook(assignment, hidden), source)
+    (folder / "nbgrader_config.py").write_text(_CONFIG)
+    timed(["nbgrader", "generate_assignment", assignment.name], folder)
+    notebook = nbformat.read(_notebook_in(folder / "release", assignment), 4)
+    for student in cohort:
         for cell in notebook.cells:
-            cell.source = answers.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
-        (target := folder / f"submitted/student{number:03}/essentials").mkdir(parents=True)
-        nbformat.write(notebook, target / "essentials.ipynb")
+            cell.source = student.answers.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
+        target = submitted_notebook(folder, assignment, student)
+        target.parent.mkdir(parents=True)
+        nbformat.write(notebook, target)
 
 
-def timed(command: list[str], folder: Path) -> float:
-    """Seconds of wall-clock time, with this environment's programs first on the path."""
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    start = time.perf_counter()
-    done = subprocess.run(command, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"{' '.join(command)} failed:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return time.perf_counter() - start
+def submitted_notebook(folder: Path, assignment: Assignment, student: Student) -> Path:
+    return _notebook_in(folder / "submitted" / student.name, assignment)
+
+
+def _notebook_in(folder: Path, assignment: Assignment) -> Path:
+    return folder / assignment.name / f"{assignment.name}.ipynb"
+
+
+def _instructor_notebook(assignment: Assignment, hidden: bool) -> Any:
+    cells, tests = [nbformat.v4.new_code_cell(setup_cell(assignment))], test_cells(assignment)
+    for name in assignment.exercises:
+        cells.append(_cell(name, "### BEGIN SOLUTION\npass\n### END SOLUTION", solution=True))
+        if test := tests.get(name):
+            source = f"### BEGIN HIDDEN TESTS\n{test}### END HIDDEN TESTS" if hidden else test
+            cells.append(_cell(f"test-{name}", source, solution=False))
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
 def _cell(name: str, source: str, solution: bool) -> Any:

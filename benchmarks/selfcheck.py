@@ -11,8 +11,8 @@ from pathlib import Path
 import pexpect
 
 from benchmarks import nbgrader_course
-from benchmarks.cohort import code_of
-from benchmarks.nbgrader_course import timed
+from benchmarks.cohort import Student, code_of
+from benchmarks.measuring import timed
 from grader.course import Course
 from grader.reading.work import read_solution
 
@@ -29,8 +29,13 @@ def main(repeats: int) -> None:
     answers = {name: code_of(program) for name, program in read_solution(essentials).programs.items()}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        nbgrader_course.create(folder / "peer", [answers], hidden=False)
-        validate = ["nbgrader", "validate", "submitted/student000/essentials/essentials.ipynb"]
+        student = Student("reference", answers)
+        nbgrader_course.create(folder / "peer", essentials, [student], hidden=False)
+        validate = [
+            "nbgrader",
+            "validate",
+            str(nbgrader_course.submitted_notebook(folder / "peer", essentials, student)),
+        ]
         peer = statistics.median(timed(validate, folder / "peer") for _ in range(repeats))
         timed(["grader", "release", "--course", str(essentials.course.root), "--out", "handout"], folder)
         script = Path(shutil.copy(essentials.solution, folder / "handout/assignments/essentials"))
