@@ -63,3 +63,10 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def full(request):
     return request.config.getoption("full")
+
+
+@pytest.fixture(scope="session")
+def jail_home(tmp_path_factory):
+    """One for all tests, since a jail may have to copy the libraries."""
+    yield (folder := tmp_path_factory.mktemp("jail"))
+    shutil.rmtree(folder)

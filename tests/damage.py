@@ -218,5 +218,6 @@ def syntax_error_elsewhere(assignment, cells):
 def needed_statements(assignment, cells):
     first = next(iter(assignment.exercises))
     guarded = f"IN_COLAB = False\nif not IN_COLAB:\n{textwrap.indent(cells[0] or 'pass', '    ')}"
-    wrapper = "SETTINGS = {'works': False}\ndef guard(function):\n    return lambda *given: function(*given) if SETTINGS['works'] else None"
+    wrapper = "SETTINGS = {'works': False}\ndef guard(function):\n"
+    wrapper += "    return lambda *given: function(*given) if SETTINGS['works'] else None"
     return clean(assignment, [guarded, wrapper, *cells[1:], f"{first} = guard({first})", "SETTINGS['works'] = True"])

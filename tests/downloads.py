@@ -1,4 +1,4 @@
-"""Packs a class as each system's bulk download has it. Every student has an earlier attempt where the system keeps one."""
+"""Packs a class as each system's bulk download has it. Where the system keeps an earlier attempt, there is one."""
 
 from dataclasses import dataclass
 
@@ -22,11 +22,12 @@ class Student:
 
 
 def canvas(students, assignment):
-    return {
-        f"otestperson{each.name.split()[0].lower()}_{'LATE_' * (each.number % 5 == 0)}{7000 + each.number}_{900000 + 10 * each.number + index}_{name}": content
-        for each in students
-        for index, (name, content) in enumerate(each.files.items())
-    }, lambda each: str(7000 + each.number)
+    files = {}
+    for each in students:
+        start = f"otestperson{each.name.split()[0].lower()}_{'LATE_' * (each.number % 5 == 0)}{7000 + each.number}"
+        for index, (name, content) in enumerate(each.files.items()):
+            files[f"{start}_{900000 + 10 * each.number + index}_{name}"] = content
+    return files, lambda each: str(7000 + each.number)
 
 
 def moodle(students, assignment, joint="/"):

@@ -8,14 +8,19 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+import time
 import venv
 from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import replace
 from textwrap import dedent
+
+import psutil
 
 from grader.batch.jobs import Job
 from grader.checking.recorded import read_recorded
 from grader.cli import main
 from grader.course import Course
+from grader.reading.modules import Modules
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source
 from grader.reading.work import read_solution
@@ -32,21 +37,22 @@ MISTAKEN = RIGHT.replace("np.mean(y_true == y_pred)", "np.mean(y_true != y_pred)
 UNWRITTEN = RIGHT[: RIGHT.index("# A screening")]
 
 
-def program_of(code, name):
-    return Slicer(Source.from_text("work.py", dedent(code))).program(name)
+def program_of(code, name, modules=None):
+    source = replace(Source.from_text("work.py", dedent(code)), modules=modules or {})
+    return Modules(source).complete(Slicer(source).program(name))
 
 
 class Grading:
     def __init__(self, pool, course=COURSE):
         self.pool, self.course, self.recorded = pool, course, {}
 
-    def judge(self, name, code):
+    def judge(self, name, code, modules=None):
         assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
         if name not in self.recorded:
             done = self.run(Job(assignment.name, read_solution(assignment).programs[name], SECRET))
             self.recorded[name] = read_recorded(assignment)[name].with_outputs(done.outputs)
         return self.run(
-            Job(assignment.name, program_of(code, name), SECRET, self.recorded[name], pictures=True)
+            Job(assignment.name, program_of(code, name, modules), SECRET, self.recorded[name], pictures=True)
         ).verdict
 
     def run(self, job):
@@ -144,3 +150,15 @@ def new_environment(folder):
 
 def answer_sigmoid(path, formula="1 / (1 + np.exp(-x))"):
     replace_in(path, "    raise NotImplementedError", f"    return {formula}")
+
+
+def processes_with_home(home, seconds=10):
+    """Those of a run that was given this HOME, which even the fork server inherits. They get a moment to end."""
+    deadline = time.monotonic() + seconds
+    while True:
+        found = [
+            each for each in psutil.process_iter(["environ"]) if (each.info["environ"] or {}).get("HOME") == str(home)
+        ]
+        if not found or time.monotonic() > deadline:
+            return found
+        time.sleep(0.05)

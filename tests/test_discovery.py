@@ -129,7 +129,8 @@ def test_canvas_numbering_of_a_repeated_name_is_undone(tmp_path):
 
 
 def test_each_member_of_a_gradescope_group_gets_the_work(tmp_path):
-    listed = "submission_1:\n  :submitters:\n  - {':name': A, ':sid': '01'}\n  - {':name': B, ':sid': ~, ':email': b@example.org}\n"
+    listed = "submission_1:\n  :submitters:\n  - {':name': A, ':sid': '01'}\n"
+    listed += "  - {':name': B, ':sid': ~, ':email': b@example.org}\n"
     files = {"submission_metadata.yml": listed, "submission_1/a.py": RIGHT}
     assert find(tmp_path, files) == ({"01": "a.py", "b@example.org": "a.py"}, {})
 

@@ -117,7 +117,7 @@ def test_a_wrong_call_exits_with_2(arguments, cause):
 
 def test_rival_files_are_reported_and_the_rest_is_graded(tmp_path):
     for name in ("one.py", "One.py", "two.py"):
-        (tmp_path / name).write_text("def batches_per_epoch(n, size): return -(-n // size)")
+        (tmp_path / name).write_text(f"def batches_per_epoch(n, size): return -(-n // size) + 0 * {ord(name[0])}")
     run = grader("grade", "tensors", tmp_path, "--out", tmp_path / ".out", "--json")
     assert (run.returncode, list(results_of(run))) == (2, ["two"])
     assert run.stderr.count("2 files with answers claim") == 2
@@ -138,3 +138,10 @@ def test_an_authors_error_is_a_fault_and_never_a_zero(tmp_path):
     report = (tmp_path / "out/reports/one/tensors/report.html").read_text()
     assert "No grade yet" in report
     assert "canary" not in report
+
+
+@pytest.mark.parametrize("name", ["heart", "training"])
+def test_scores_that_are_not_accuracies_can_be_stored(tmp_path, name):
+    run = grader("grade", name, COURSE.assignment(name).solution, "--out", tmp_path, "--json")
+    result = results_of(run)["solutions"]
+    assert result["standing"]["score"] == result["max_score"] > 0

@@ -1,7 +1,7 @@
 from textwrap import dedent
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from tests.support import program_of
@@ -73,6 +73,45 @@ CASES = {
         def f(x): return x
         if __name__ == "__main__": f = train()  # skip
     """,
+    "a constant that only the main guard gives": """
+        def f(x): return x * SCALE
+        if __name__ == "__main__":  # skip
+            SCALE = 2
+            model = train(SCALE)  # skip
+    """,
+    "settings made by a function": """
+        import keras
+        def set_up(): keras.backend.set_floatx("float64")
+        def train(): keras.backend.set_floatx("float16"); keras.Model().fit()  # skip
+        set_up()
+        train()  # skip
+        def f(x): return keras.ops.exp(x)
+    """,
+    "an activation that is known by name": """
+        import keras
+        keras.utils.get_custom_objects().update(mine=abs)
+        def f(): return keras.layers.Dense(1, "mine")
+    """,
+    "a name given from afar": """
+        SCALE = 1
+        exec("SCALE += 1")
+        globals()["SCALE"] += 1
+        print(globals())  # skip
+        def f(x): return x * SCALE
+    """,
+    "cells that ran in another order": """
+        @tf.function
+        def f(x): return [model for model in x]
+        import tensorflow as tf
+        model = train()  # skip
+    """,
+    "a list that a table holds": """
+        sizes = [8]
+        results = {"sizes": sizes, "model": model}
+        results["sizes"].append(4)
+        results["score"] = train()  # skip
+        def f(): return sizes
+    """,
     "a star import": """
         from numpy import *
         def f(x): return exp(x)
@@ -120,9 +159,32 @@ TEMPLATES = [
     "class Box:\n    size = {n}",
     "Box.size = {n}",
     "{n} = Box.size",
+    "try:\n    {n} = {k} // ({m} % 2)\nexcept ZeroDivisionError:\n    {m} = 5",
+    "while {n} % 3:\n    {n} += 1",
+    "@doubled\ndef {g}():\n    return {n}",
+    "{g} = doubled({h})",
+    "if {n} % 2:\n    from math import floor as rounded\nelse:\n    from math import ceil as rounded",
+    "{n} = rounded({m} / 2)",
+    "library.setting = {n}",
+    "{n} = library.setting",
+    "def set_up():\n    library.setting = {k}\nset_up()",
+    "table['key'] = {p}",
+    "table['key'].append({k})",
+    "{p} = table['key']",
+    "{n} = {p}.pop() if len({p}) > 1 else 0",
+    "globals()['{n}'] = {k}",
+    "exec('{n} = {k}')",
+    "repr(({n}, {p}))",
+    "({n} := {m} + 1)",
+    "with open(__import__('os').devnull):\n    {n} = {k}",
 ]
 PRELUDE = """a = 1\nb = 2\nc = 3\np = [1]\nq = [2]
-def g(): return 1\ndef h(): return 2\ndef grow(items): items.append(7)\nclass Box: size = 0"""
+def g(): return 1\ndef h(): return 2\ndef grow(items): items.append(7)\nclass Box: size = 0
+import stat as library
+library.setting = 0
+from math import trunc as rounded
+table = {"key": [3]}
+def doubled(function): return lambda: 2 * function()"""
 numbers, lists, functions = st.sampled_from("abc"), st.sampled_from("pq"), st.sampled_from("gh")
 statements = st.builds(
     str.format,
@@ -143,8 +205,11 @@ def result_of(code):
     return namespace["f"]()
 
 
-@settings(max_examples=400)
-@given(st.lists(statements, max_size=12), st.sampled_from(["a", "p", "g()", "Box.size", "(b, h(), q)"]))
+@settings(max_examples=600, phases=[Phase.generate])
+@given(
+    st.lists(statements, max_size=12),
+    st.sampled_from(["a", "p", "g()", "Box.size", "(b, h(), q)", "table", "library.setting", "rounded(a / 2)"]),
+)
 def test_the_slice_computes_what_the_whole_file_does(lines, expression):
     code = "\n".join([PRELUDE, f"def f(): return {expression}", *lines])
     assert result_of(program_of(code, "f").text) == result_of(code)

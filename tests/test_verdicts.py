@@ -3,7 +3,7 @@
 import pytest
 
 from grader.course import Course
-from tests.support import IMPORTS, summary
+from tests.support import IMPORTS, SIGMOID, summary
 
 FIX_STUBS = Course.bundled().assignment("essentials").stubs[0].read_text()
 
@@ -133,3 +133,53 @@ def test_a_written_answer_waits_for_a_person(judge, code, outcome):
     verdict = judge("precision_or_recall", code)
     assert (verdict.outcome, verdict.max_score) == (outcome, 2)
     assert verdict.written_answer == ("Recall." if outcome == "needs_marking" else "")
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        (SIGMOID.replace("sigmoid", "sigmod") + "def sigmoid(x):\n    raise NotImplementedError", ["misspelt-name"]),
+        (SIGMOID + "def sigmoid(x):\n    raise NotImplementedError", ["replaced-by-stub"]),
+        (
+            "import numpy as np\nONE = 2\nONE -= int(open('mine').read())\n" + SIGMOID.replace("1 /", "ONE /"),
+            ["constant-factor", "line-passed-over"],
+        ),
+        ("@np.vectorize\n" + SIGMOID.removeprefix("import numpy as np\n\n") + "import numpy as np", []),
+    ],
+)
+def test_what_is_passed_over_is_said(judge, code, expected):
+    assert [finding.cause for finding in judge("sigmoid", code).findings] == expected
+
+
+HELPER = "import numpy as np\nfrom scipy.special import expit\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "modules", "expected"),
+    [
+        ("from mine import sigmoid", {"mine": SIGMOID + "while True: pass"}, ("passed",)),
+        ("from mine import *", {"mine": SIGMOID}, ("passed",)),
+        ("import mine as m\ndef sigmoid(x): return m.sigmoid(x)", {"mine": SIGMOID}, ("passed",)),
+        ("from lib import sigmoid", {"lib.__init__": "from .inner import sigmoid", "lib.inner": SIGMOID}, ("passed",)),
+        (
+            "from mine import squash\nsigmoid = squash",
+            {"mine": HELPER + "def squash(x): return expit(x)"},
+            ("wrong", "ready-made"),
+        ),
+        ("from mine import sigmoid", {"mine": "from scipy.special import expit as sigmoid"}, ("wrong", "ready-made")),
+        ("import mine\ndef sigmoid(x): return mine.expit(x)", {"mine": HELPER}, ("wrong", "ready-made")),
+        (
+            "import mine\ndef sigmoid(x): return mine.expit(x)",
+            {"mine": "from scipy.special import *"},
+            ("wrong", "ready-made"),
+        ),
+        (
+            "import tensorflow\ndef sigmoid(x): return tensorflow.sigmoid(x)",
+            {"tensorflow": SIGMOID},
+            ("wrong", "ready-made"),
+        ),
+        ("from mine import sigmoid", {}, ("crashed", "missing-module")),
+    ],
+)
+def test_an_answer_may_rest_on_the_learners_other_files(judge, code, modules, expected):
+    assert summary(judge("sigmoid", code, modules)) == expected

@@ -34,11 +34,11 @@ class _InProgress:
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
 
     def add(self, verdict: Verdict) -> None:
+        # A copy of the student's own, in which a 0 is 0.0 whether it is fresh or from the cache.
+        verdict = msgspec.msgpack.decode(msgspec.msgpack.encode(verdict), type=Verdict)
         if answer := self.answers.get(verdict.name):
-            own = [
-                msgspec.structs.replace(each, line=answer.own_lines.get(each.line or 0)) for each in verdict.findings
-            ]
-            verdict = msgspec.structs.replace(verdict, findings=own)
+            for finding in verdict.findings:
+                finding.line = answer.own_lines.get(finding.line or 0)
         self.exercises[verdict.name] = exercise_result(verdict, self.work)
         self.exercises[verdict.name].answer_digest = answer.digest if answer else ""
 

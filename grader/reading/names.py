@@ -62,7 +62,7 @@ def names_in(statement: Statement) -> Names:
             names.setup.configures |= set(_configured_by(part))
     for function in (part for part in ast.walk(node) if isinstance(part, FUNCTIONS)):
         changed = {name for part in ast.walk(function) for name in _changed_by(part)}
-        names.changes_when_called |= changed & names.reads_when_called
+        names.changes_when_called |= changed & {*names.reads_when_called, *map(item_of, names.reads_when_called)}
         names.changes_arguments |= bool(changed & {argument.arg for argument in function.args.args} - {"self"})
     if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
         names.replaces = {node.name}
@@ -85,6 +85,11 @@ def imported_packages(node: ast.AST) -> set[str]:
 def settings_of(package: str) -> str:
     """A stand-in name for whatever has been set in a library."""
     return f"settings of {_SHARES_SETTINGS_WITH.get(package, package)}"
+
+
+def item_of(name: str) -> str:
+    """A stand-in name for whatever the collection holds."""
+    return f"{name}[]"
 
 
 def root_name(node: ast.AST) -> str | None:
@@ -198,4 +203,8 @@ def _changed_by(node: ast.AST) -> Iterator[str]:
             targets.append(node.func)
         if called_name(node) in _CHANGES_FIRST_ARGUMENT:
             targets += node.args[:1]
-    return (name for target in targets if (name := root_name(target)))
+    for target in targets:
+        if name := root_name(target):
+            yield name
+            if isinstance(getattr(target, "value", None), ast.Subscript):
+                yield item_of(name)

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 
+from grader.reading.aliases import Aliases
 from grader.reading.names import ANYTHING, FUNCTIONS, Names, names_in, root_name, settings_of
 from grader.reading.program import Program
 from grader.reading.source import Source, Unreadable
@@ -26,7 +27,7 @@ class Slicer:
             self._packages |= names.imports
             for name in names.binds:
                 self._binders[name].append(index)
-        self._aliases = self._find_aliases()
+        self._aliases = Aliases(statement.node for statement in self.statements)
         self._touchers: dict[str, list[int]] = defaultdict(list)
         for index, names in enumerate(self._names):
             self._steps = 0
@@ -118,28 +119,18 @@ class Slicer:
         while pending:
             if (name := pending.pop()) not in reached:
                 reached.add(name)
-                pending += self._aliases.get(name, ())
+                self._count(len(self._aliases.of(name)))
+                pending += self._aliases.of(name)
                 for binder in (self._names[index] for index in self._binders.get(name, ())):
                     self._count(1 + len(binder.reads_when_called))
                     changed |= binder.changes_when_called
                     pending += binder.reads_when_called
-        changed |= {alias for name in changed for alias in self._aliases.get(name, ())}
+        changed = self._aliases.also_changed(changed)
         settings = {settings_of(self._packages[name]) for name in configured if name in self._packages}
         return {name for name in changed if name not in self._packages or name == ANYTHING} | settings
 
     def _changes_arguments(self, function: str) -> bool:
         return any(self._names[index].changes_arguments for index in self._binders.get(function, ()))
-
-    def _find_aliases(self) -> dict[str, set[str]]:
-        groups: dict[str, set[str]] = {}
-        for statement, names in zip(self.statements, self._names, strict=True):
-            if isinstance(node := statement.node, ast.Assign):
-                same = set(names.binds) if len(node.targets) > 1 else set()
-                if isinstance(node.value, ast.Name):
-                    same = names.binds | {node.value.id}
-                group = same.union(*(groups.get(name, ()) for name in same))
-                groups |= dict.fromkeys(group, group)
-        return groups
 
     def _holds_data(self, name: str) -> bool:
         nodes = [self.statements[index].node for index in self._binders.get(name, ())]
@@ -216,4 +207,5 @@ def is_result(statement: Statement, name: str) -> bool:
     value = getattr(node, "value", None)
     if isinstance(value, ast.Call):
         return name not in map(root_name, value.args)
-    return not isinstance(value, ast.Lambda | ast.Name)
+    is_written_answer = isinstance(value, ast.Constant) and isinstance(value.value, str)
+    return not (is_written_answer or isinstance(value, ast.Lambda | ast.Name))

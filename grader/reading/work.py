@@ -1,6 +1,5 @@
 """A learner's file, cut into one program for each exercise."""
 
-import ast
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,11 +26,7 @@ class Work:
     def answered(self, stubs: dict[str, str]) -> set[str]:
         """The exercises with an answer, as opposed to the stub, a similar name, or a variable of their name."""
         started = (program for name, program in self.programs.items() if is_started(program, stubs[name]))
-        return {
-            each.name
-            for each in started
-            if each.definition and (_is_text(each.definition.node) or not is_result(each.definition, each.name))
-        }
+        return {each.name for each in started if each.definition and not is_result(each.definition, each.name)}
 
     def is_begun(self, stubs: dict[str, str]) -> bool:
         return any(is_started(program, stubs[name]) or program.lookalike for name, program in self.programs.items())
@@ -50,7 +45,3 @@ def holds_work(path: Path, assignment: Assignment, stubs: dict[str, str]) -> boo
         return Work.of(read_source(path), assignment).is_begun(stubs)
     except (OSError, Unreadable):
         return True
-
-
-def _is_text(node: ast.stmt | None) -> bool:
-    return isinstance(getattr(getattr(node, "value", None), "value", None), str)

@@ -23,7 +23,7 @@ def describe_change(before: Result, after: Result) -> list[str]:
         lines.append(
             f"  the late penalty {points(before.standing.late_penalty)} -> {points(after.standing.late_penalty)}"
         )
-    return lines and [f"{after.student}: {_total(before)} -> {_total(after)}", *lines]
+    return lines and [f"{after.student}: {points(before.score_so_far)} -> {points(after.score_so_far)}", *lines]
 
 
 def _changed_checks(before: ExerciseResult, after: ExerciseResult) -> str:
@@ -46,7 +46,3 @@ def _changed_checks(before: ExerciseResult, after: ExerciseResult) -> str:
 
 def _score(exercise: ExerciseResult) -> str:
     return f"{points(exercise.automatic_score)}/{points(exercise.max_score)}"
-
-
-def _total(result: Result) -> str:
-    return points(result.standing.score if result.standing else result.score)
