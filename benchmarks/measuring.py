@@ -20,7 +20,7 @@ _SECONDS_BETWEEN_SAMPLES = 1
 @dataclass
 class Usage:
     seconds: float = 0
-    peak_pss: int = 0  # bytes
+    peak_pss: int = 0  # bytes, of all processes together
 
 
 def timed(command: Sequence[str | Path], folder: Path) -> float:

@@ -62,6 +62,13 @@ def test_a_worksheet_is_read_in_any_language(tmp_path, text):
     ]
 
 
+def test_what_a_spreadsheet_adds_or_respells_changes_nothing(tmp_path):
+    assert read(tmp_path, CANVAS.replace("20.00", "2.0E+01") + "Total,,,,,23\n") == read(tmp_path, CANVAS)
+    assert read(tmp_path, CANVAS).canvas_columns == {"Metrics (55)": 20}
+    respelt = WORKSHEET.replace("Sunday, 10 January 2027, 9:05 PM", "46397.878472222") + "Total,,,,,200\n"
+    assert [each.handed_in for each in read(tmp_path, respelt).participants] == [datetime(2027, 1, 10, 21, 5), None]
+
+
 def test_students_are_matched_by_what_is_certain(tmp_path):
     own, canvas = Roster(read(tmp_path, LIST), read(tmp_path, WORKSHEET)), Roster(read(tmp_path, CANVAS), None)
     assert canvas.find("7001", HandIn("canvas", "7001", "twostudent")).id == "one"

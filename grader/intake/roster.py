@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from grader.errors import UsageError
-from grader.intake.tables import Table, column_key, read_table
+from grader.intake.tables import Table, amount, column_key, read_table
 from grader.intake.worksheet import Participant, Worksheet, looks_like_worksheet, read_worksheet
 from grader.reading.submission import HandIn
 
@@ -26,7 +26,7 @@ _HEADINGS = {
     "section": ("section",),
 }
 _KNOWN = {*_IDS, *(key for keys in _HEADINGS.values() for key in keys)}
-_CANVAS_COLUMN = re.compile(r".+ \(\d+\)")
+_CANVAS_COLUMN = re.compile(r".+\(\d+\)")
 
 
 class Person(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -125,8 +125,8 @@ def _read_list(table: Table) -> ClassList:
         row = {key: cell for key, cell in reversed(list(zip(keys, cells, strict=True))) if cell}
         value = {field: next((row[key] for key in names if key in row), "") for field, names in headings.items()}
         if is_canvas and not value["lms_id"]:
-            pairs = zip(table.header, (cell.replace(",", ".") for cell in cells), strict=True)
-            columns |= {name: float(cell) for name, cell in pairs if _is_points(name, cell)}
+            if "pointspossible" in map(column_key, cells):
+                columns = _points_possible(table, line)
             continue
         # A total or a note below the list.
         if len(row) == 1 and sum(map(bool, keys)) > 2 and " " in min(row.values()) and not value["name"]:
@@ -145,8 +145,14 @@ def _read_list(table: Table) -> ClassList:
     return ClassList(list(people.values()), columns)
 
 
-def _is_points(heading: str, cell: str) -> bool:
-    return bool(_CANVAS_COLUMN.fullmatch(heading) and re.fullmatch(r"\d+(\.\d+)?", cell))
+def _points_possible(table: Table, line: int) -> dict[str, float]:
+    columns = {}
+    for heading, cell in zip(table.header, table.rows[line], strict=True):
+        if cell and _CANVAS_COLUMN.fullmatch(unicodedata.normalize("NFKC", heading)):
+            if (points := amount(cell)) is None:
+                raise table.error(line, f"the points of {heading}, {cell!r}, are not a number.")
+            columns[heading] = points
+    return columns
 
 
 def _whole(table: Table, line: int, text: str) -> str:
@@ -181,4 +187,4 @@ def _id_key(text: str) -> str:
 
 
 def _name_key(name: str) -> str:
-    return (key := column_key(unicodedata.normalize("NFC", name))) and f"name {key}"
+    return (key := column_key(name)) and f"name {key}"

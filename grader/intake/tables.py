@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,13 @@ class Table:
 
 
 def column_key(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def amount(cell: str) -> float | None:
+    """Points, with a decimal point or comma. None for anything else."""
+    text = unicodedata.normalize("NFKC", cell).replace(",", ".")
+    return float(text) if re.fullmatch(r"\+?\d{1,6}(\.\d+)?([Ee][+-]?0?\d)?", text) else None
 
 
 def read_table(path: Path, header_score: Callable[[list[str], list[str]], int]) -> Table | None:
@@ -66,4 +73,4 @@ def _rows(path: Path, text: str, separator: str) -> list[tuple[int, list[str]]]:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise UsageError(f"{path}, line {reader.line_num}: {error}. Is a quotation mark left open?") from error
-    return [(line, cells) for line, cells in rows if any(cells)]
+    return [(line, cells) for line, cells in rows if re.search(r"\w", "".join(cells))]

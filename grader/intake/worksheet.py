@@ -1,17 +1,18 @@
 """Moodle's offline grading worksheet, in any of its languages."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import msgspec
 
 from grader.errors import UsageError
-from grader.intake.tables import Table, column_key
+from grader.intake.tables import Table, amount, column_key
 from grader.intake.times import AmbiguousTime, parse_time
 
 _PARTICIPANT = re.compile(r"\D*[^\W\d]\D*(\d+)")
 _TIME_OR_NEVER = re.compile(r"^-$|\d:\d\d")
-_NUMBER = re.compile(r"\d{1,6}([.,]\d+)?")
+# A spreadsheet counts days from here, and saves that number if the column has lost its format.
+_DAY_ZERO = datetime(1899, 12, 30)
 
 
 class Participant(msgspec.Struct):
@@ -51,7 +52,11 @@ def read_worksheet(table: Table) -> Worksheet:
 
     is_english = "identifier" in keys and "grade" in keys
     identifier = keys.index("identifier") if is_english else next(n for n, key in enumerate(keys) if key)
-    rows = {line: cells for line, cells in table.rows.items() if sum(map(bool, cells)) > 1}
+    rows = {
+        line: cells
+        for line, cells in table.rows.items()
+        if any(cells[identifier + 1 : identifier + 2]) or re.search(r"\d", cells[identifier])
+    }
     if not rows:
         raise UsageError(f"{table.path} lists no participant.")
     columns = list(zip(*rows.values(), strict=True))
@@ -72,29 +77,32 @@ def read_worksheet(table: Table) -> Worksheet:
         )
         if not (found := _PARTICIPANT.fullmatch(cells[identifier])):
             raise table.error(line, f"{cells[identifier]!r} is not an identifier such as 'Participant 123'.")
-        if most and not _NUMBER.fullmatch(most):
+        if (out_of := 0 if maximum is None else amount(most)) is None:
             raise table.error(line, f"the maximum grade {most!r} is not a number such as 100.00.")
-        out_of = float(most.replace(",", ".") or 0)
-        participant = Participant(found[1], full_name, address, id_number, _time(table, line, time), out_of, cells)
+        participant = Participant(
+            found[1], full_name, address, id_number, _time(table, line, time, is_english), out_of, cells
+        )
         if participants.setdefault(found[1], participant) != participant:
             raise table.error(line, f"{cells[identifier]} is listed twice, with different values.")
     return Worksheet(table.header, grade, list(participants.values()))
 
 
 def _maximum_column(table: Table, columns: list[tuple[str, ...]]) -> int:
-    constant = [n for n, cells in enumerate(columns) if len(set(cells)) == 1 and _NUMBER.fullmatch(cells[0])]
+    constant = [n for n, cells in enumerate(columns) if len(set(cells)) == 1 and amount(cells[0])]
     if not constant or constant[-1] < 3:
         raise UsageError(f"{table.path} looks like Moodle's worksheet, but has no column with the maximum grade.")
     return constant[-1]
 
 
-def _time(table: Table, line: int, text: str) -> datetime | None:
-    """A time in words that we do not know counts as missing, and is listed where a late policy needs it."""
+def _time(table: Table, line: int, text: str, is_english: bool) -> datetime | None:
+    """A time in words of another language counts as missing, and is listed where a late policy needs it."""
+    if 40_000 < (days := amount(text) or 0) < 80_000:
+        return _DAY_ZERO + timedelta(seconds=round(days * 86_400))
     try:
-        return parse_time(text)
-    except AmbiguousTime as error:
-        raise table.error(line, f"the time {error}") from error
-    except ValueError:
+        return parse_time(text) if text.strip("-") else None
+    except ValueError as error:
+        if is_english or isinstance(error, AmbiguousTime):
+            raise table.error(line, f"the time {error}") from error
         return None
 
 

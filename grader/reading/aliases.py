@@ -3,8 +3,9 @@
 import ast
 from collections.abc import Iterable, Iterator
 
-from grader.reading.names import item_of, root_name
+from grader.reading.names import called_name, item_of, root_name
 
+_ADDING = ("append", "insert")
 _COLLECTIONS = (ast.List, ast.Dict, ast.Set, ast.Tuple, ast.ListComp, ast.DictComp, ast.SetComp)
 
 
@@ -17,9 +18,8 @@ class Aliases:
         for node in nodes:
             if isinstance(node, ast.Assign):
                 self._assign(node.targets, node.value)
-            elif isinstance(node, ast.Expr) and isinstance(call := node.value, ast.Call):
-                if getattr(call.func, "attr", "") in ("append", "insert") and (holder := root_name(call.func)):
-                    self._hold(holder, call.args)
+            elif isinstance(call := getattr(node, "value", None), ast.Call) and called_name(call) in _ADDING:
+                self._hold(root_name(call.func) or "", call.args)
 
     def of(self, name: str) -> set[str]:
         return self._groups.get(name, set())
