@@ -43,7 +43,8 @@ def write_download(path: Path, assignment: Assignment, cohort: list[Student]) ->
     """As from Canvas. Each answer has a helper of its own, so that the cache spares nothing and likeness takes work."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, student in enumerate(cohort, start=1):
-            rng, cells = random.Random(number), []
+            rng = random.Random(number)
+            cells: list[dict[str, object]] = []
             for name, code in student.answers.items():
                 if name in tested_exercises(assignment):
                     lines = (
