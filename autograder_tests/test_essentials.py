@@ -1,5 +1,4 @@
 import numpy as np
-import sklearn.datasets  # noqa: F401 - loaded now, while the worker waits for TensorFlow anyway
 
 from assignments.common import datasets
 from assignments.essentials import test_essentials as public

@@ -19,11 +19,16 @@ HEART_MEASUREMENTS = ["age", "trestbps", "chol", "thalach", "oldpeak", "slope"]
 
 
 def circles(count: int, seed: int = 0) -> Examples:
-    """Points on two rings, labelled 0 (outer) and 1 (inner)."""
-    from sklearn.datasets import make_circles
+    """Points on two rings, labelled 0 (outer) and 1 (inner).
 
-    points, labels = make_circles(count, noise=0.03, random_state=seed)
-    return points.astype(np.float32), labels
+    The same as scikit-learn's `make_circles(count, noise=0.03, random_state=seed)`, which takes a second to import.
+    """
+    sizes, rng = (count // 2, count - count // 2), np.random.RandomState(seed)
+    angles = np.concatenate([np.linspace(0, 2 * np.pi, size, endpoint=False) for size in sizes])
+    order = rng.permutation(count)
+    labels = np.repeat([0, 1], sizes)[order]
+    points = np.column_stack([np.cos(angles), np.sin(angles)])[order] * np.where(labels, 0.8, 1.0)[:, None]
+    return (points + rng.normal(scale=0.03, size=points.shape)).astype(np.float32), labels
 
 
 @cache
