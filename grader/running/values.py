@@ -23,7 +23,10 @@ _MAX_COLUMNS = 20_000
 class Array(msgspec.Struct, tag=True, array_like=True):
     dtype: Dtype
     shape: Shape
-    data: bytes
+    data: memoryview  # of the array or of the message, so that neither is copied
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Array, (self.dtype, self.shape, bytes(self.data))
 
 
 class ObjectArray(msgspec.Struct, tag=True, array_like=True):
@@ -132,7 +135,8 @@ def _pack_array(array: np.ndarray, refer: Callable[[Any], Reference]) -> Array |
     elif array.dtype == np.longdouble:
         array = array.astype(np.float64)
     if array.dtype.kind in "biuf":
-        return Array(array.dtype.name, array.shape, array.astype(array.dtype.name, copy=False).tobytes())  # type: ignore[arg-type]
+        flat = np.ascontiguousarray(array, array.dtype.name).reshape(-1)
+        return Array(array.dtype.name, array.shape, flat.view(np.uint8).data)  # type: ignore[arg-type]
     return ObjectArray(array.shape, [pack(item, refer) for item in array.ravel().tolist()])
 
 
