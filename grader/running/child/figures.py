@@ -2,7 +2,8 @@
 
 import base64
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
@@ -19,6 +20,7 @@ from grader.running import descriptions
 _MAX_GRID_CELLS = 10_000
 _MAX_LINE_POINTS = 2000
 _PICTURE_PIXELS = 560
+_MARGIN_INCHES = 0.1
 _created: list[Figure] = []
 _described: list[Figure] = []
 
@@ -56,9 +58,20 @@ def figure_numbered(number: int) -> Figure:
 def picture(number: int) -> str:
     """The figure as a PNG, in base 64."""
     figure, png = _described[number], io.BytesIO()
-    dpi = _PICTURE_PIXELS / max(figure.get_size_inches())
-    figure.savefig(png, format="png", dpi=dpi, bbox_inches="tight", metadata={"Software": None})
+    with _at_resolution(figure, _PICTURE_PIXELS / max(figure.get_size_inches())):
+        # Asking for a "tight" box costs a second drawing, which only a layout engine needs.
+        box = "tight" if figure.get_layout_engine() else figure.get_tightbbox().padded(_MARGIN_INCHES)
+        figure.savefig(png, format="png", dpi=figure.dpi, bbox_inches=box, metadata={"Software": None})
     return base64.b64encode(png.getvalue()).decode()
+
+
+@contextmanager
+def _at_resolution(figure: Figure, dpi: float) -> Iterator[None]:
+    usual, figure.dpi = figure.dpi, dpi
+    try:
+        yield
+    finally:
+        figure.dpi = usual
 
 
 def _describe(figure: Figure) -> descriptions.Figure:
