@@ -1,7 +1,7 @@
-"""Trains on in-memory arrays with one graph call an epoch.
+"""Trains on arrays, or on a dataset of known length, with one step of Keras' `fit` for each epoch.
 
 Keras' own `fit` still runs the epochs and the callbacks, and the model's own `train_step` does the arithmetic. Only the
-batching moves, from `tf.data` and Python into a graph loop. Whatever could tell the difference takes the usual path.
+batching moves. Whatever could tell the difference takes the usual path.
 """
 
 import math
@@ -12,11 +12,14 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from grader.running.child import internals
+from grader.running.child.epochs import Arrays, Batches, Data
+from grader.running.child.methods import is_stock, overridden
+
 _MUST_BE_UNSET = ("class_weight", "sample_weight", "steps_per_epoch", "validation_steps")
-_MUST_BE_STOCK = ("train_step", "test_step", "make_train_function", "make_test_function", "evaluate")
+_STEP_METHODS = ("train_step", "test_step", "make_train_function", "make_test_function", "evaluate")
+_METRIC_METHODS = ("compute_metrics", "get_metrics_result", "reset_metrics")
 _BATCH_HOOKS = [f"on_{phase}batch_{edge}" for phase in ("", "train_", "test_") for edge in ("begin", "end")]
-_PLACEHOLDER = "tensorgrade"
-Pair = tuple[Any, Any]
 
 
 def plan_fast_fit(model: Any, options: dict[str, Any]) -> Callable[[Callable[..., Any]], Any] | None:
@@ -25,32 +28,17 @@ def plan_fast_fit(model: Any, options: dict[str, Any]) -> Callable[[Callable[...
         if not _is_plain(model, options):
             return None
         training, validation = _split(options)
-        batch_size = options["batch_size"] or 32
-        _build(model, training, batch_size)
-        model.make_train_function()
-        train = _epoch_function(model, "train", training, batch_size, options["shuffle"])
-        test = None
+        changes: dict[str, Any] = {"x": internals.SingleBatch(training.epoch_of(model, "train")), "y": None}
+        changes |= {"batch_size": None, "validation_split": 0.0, "verbose": options["verbose"] and 2}
         if validation:
-            model.make_test_function()
-            test = _epoch_function(model, "test", validation, options["validation_batch_size"] or batch_size, False)
+            changes |= {"validation_data": internals.SingleBatch(validation.epoch_of(model, "test"))}
     except Exception:
         return None
 
     def run(keras_fit: Callable[..., Any]) -> Any:
-        usual = model.train_function, model.test_function
-        placeholder = tf.data.Dataset.from_tensors(_PLACEHOLDER).repeat()
-        changes = {"x": placeholder, "y": None, "batch_size": None, "steps_per_epoch": 1, "shuffle": False}
-        changes |= {"validation_split": 0.0, "verbose": options["verbose"] and 2}
-        model.train_function = train
-        if test:
-            changes |= {"validation_data": placeholder, "validation_steps": 1, "validation_batch_size": None}
-            model.test_function = test
-        try:
+        with overridden(model, **_stepping_by_epoch(model)):
             history = keras_fit(model, **options | changes)
-        finally:
-            if model.train_function is train:
-                model.train_function, model.test_function = usual
-        history.params["steps"] = math.ceil(len(training[0]) / batch_size)
+        history.params["steps"] = training.steps
         return history
 
     return run
@@ -58,34 +46,51 @@ def plan_fast_fit(model: Any, options: dict[str, Any]) -> Callable[[Callable[...
 
 def _is_plain(model: Any, options: dict[str, Any]) -> bool:
     callbacks = keras.tree.flatten(options["callbacks"] or [])
+    sizes = [options[name] for name in ("batch_size", "validation_batch_size")]
     return (
         model.compiled
         and not (model.run_eagerly or model.jit_compile or tf.config.functions_run_eagerly())
+        and model.distribute_strategy is tf.distribute.get_strategy()
+        and not tf.distribute.has_strategy()
         and all(options[name] is None for name in _MUST_BE_UNSET)
         and isinstance(options["shuffle"], bool)
-        and all(type(options[name]) in (int, type(None)) for name in ("batch_size", "validation_batch_size"))
-        and all(_is_stock(model, keras.Model, name) for name in _MUST_BE_STOCK)
-        and all(_is_stock(callback, keras.callbacks.Callback, name) for callback in callbacks for name in _BATCH_HOOKS)
+        and all(size is None or (type(size) is int and size >= 0) for size in sizes)
+        and is_stock(model, *_STEP_METHODS, *_METRIC_METHODS)
+        and all(map(_ignores_batches, callbacks))
     )
 
 
-def _is_stock(instance: Any, base: type, method: str) -> bool:
-    return getattr(getattr(instance, method), "__func__", None) is getattr(base, method)
+def _ignores_batches(callback: Any) -> bool:
+    saves_by_epoch = isinstance(callback, keras.callbacks.ModelCheckpoint) and callback.save_freq == "epoch"
+    base = keras.callbacks.ModelCheckpoint if saves_by_epoch else keras.callbacks.Callback
+    return all(getattr(getattr(callback, hook), "__func__", None) is getattr(base, hook) for hook in _BATCH_HOOKS)
 
 
-def _split(options: dict[str, Any]) -> tuple[Pair, Pair | None]:
-    x, y = _as_tensors((options["x"], options["y"]))
-    if options["validation_data"] is not None:
-        return (x, y), _as_tensors(options["validation_data"])
-    if not options["validation_split"]:
-        return (x, y), None
-    cut = math.floor(len(x) * (1.0 - options["validation_split"]))
-    if not 0 < cut < len(x):
-        raise ValueError("nothing is left to train or to validate on")
-    return (x[:cut], y[:cut]), (x[cut:], y[cut:])
+def _split(options: dict[str, Any]) -> tuple[Data, Data | None]:
+    training = options["x"] if options["y"] is None else (options["x"], options["y"])
+    validation, batch_size = options["validation_data"], options["batch_size"] or 32
+    if validation is None and options["validation_split"]:
+        x, y = _as_tensors(training)
+        cut = math.floor(len(x) * (1.0 - options["validation_split"]))
+        if not 0 < cut < len(x):
+            raise ValueError("nothing is left to train or to validate on")
+        training, validation = (x[:cut], y[:cut]), (x[cut:], y[cut:])
+    if options["y"] is None and not isinstance(training, tf.data.Dataset):
+        raise TypeError("there are no labels")
+    held_out = None if validation is None else _data(validation, options["validation_batch_size"] or batch_size, False)
+    return _data(training, batch_size, options["shuffle"]), held_out
 
 
-def _as_tensors(pair: Any) -> Pair:
+def _data(source: Any, batch_size: int, shuffle: bool) -> Data:
+    if not isinstance(source, tf.data.Dataset):
+        return Arrays(_as_tensors(source), batch_size, shuffle)
+    specs, steps = source.element_spec, int(source.cardinality())
+    if steps < 1 or type(specs) is not tuple or [type(spec) for spec in specs] != [tf.TensorSpec] * 2:
+        raise TypeError("not a known number of pairs of tensors")
+    return Batches(source, steps)
+
+
+def _as_tensors(pair: Any) -> tuple[Any, Any]:
     if not isinstance(pair, tuple | list) or not all(isinstance(part, np.ndarray | tf.Tensor) for part in pair):
         raise TypeError("not a pair of arrays")
     x, y = (tf.convert_to_tensor(part) for part in pair)
@@ -95,40 +100,27 @@ def _as_tensors(pair: Any) -> Pair:
     return x, y
 
 
-def _build(model: Any, training: Pair, batch_size: int) -> None:
-    """Variables cannot be created inside a graph loop."""
-    x, y = (part[:batch_size] for part in training)
-    model.compute_metrics(x, y, model(x))
-    if not model.optimizer.built:
-        model.optimizer.build(model.trainable_weights)
+def _stepping_by_epoch(model: Any) -> dict[str, Any]:
+    model.make_test_function()
+    steps = {name: _epoch_or(getattr(model, name)) for name in ("train_function", "test_function")}
+    return steps | internals.trust_logs() | _quick_reset(model)
 
 
-def _epoch_function(model: Any, phase: str, data: Pair, batch_size: int, shuffle: bool) -> Callable[[Any], Any]:
-    if batch_size < 1:
-        raise ValueError("batches would be empty")
-    usual, step = getattr(model, f"{phase}_function"), getattr(model, f"{phase}_step")
+def _epoch_or(usual: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """A callback may evaluate data of its own."""
+    return lambda iterator: usual(iterator) if isinstance(iterator, tf.data.Iterator) else next(iterator)()
 
-    def epoch(x: Any, y: Any, order: Any) -> Any:
-        def batch(start: Any) -> tuple[Any]:
-            rows = order[start : start + batch_size]
-            step((tf.gather(x, rows), tf.gather(y, rows)))
-            return (start + batch_size,)
 
-        tf.while_loop(lambda start: start < tf.size(order), batch, (0,), parallel_iterations=1)
-        return model.get_metrics_result()
+def _quick_reset(model: Any) -> dict[str, Any]:
+    """Each of Keras' own metrics is reset by setting its variables to 0."""
+    metrics = [each for metric in model.metrics for each in (metric, *getattr(metric, "metrics", ()))]
+    if not all(is_stock(metric, "__init__", "reset_state") for metric in metrics):
+        return {}
+    variables = [variable.value for metric in model.metrics for variable in metric.variables]
+    zeros = [(variable.handle, tf.zeros(variable.shape, variable.dtype)) for variable in variables]
 
-    # Kept on Keras' own function, so that `compile` discards both together.
-    traced = vars(usual).setdefault("epochs", {})
-    specs = tuple(tf.TensorSpec((None, *part.shape[1:]), part.dtype) for part in data)
-    if (specs, batch_size) not in traced:
-        function = tf.function(epoch, autograph=False)
-        traced[specs, batch_size] = function.get_concrete_function(*specs, tf.TensorSpec((None,), tf.int32))
-    shuffler = np.random.default_rng()
+    def reset_metrics() -> None:
+        for handle, zero in zeros:
+            tf.raw_ops.AssignVariableOp(resource=handle, value=zero)
 
-    def run_epoch(iterator: Any) -> Any:
-        if getattr(iterator.element_spec, "dtype", None) != tf.string:
-            return usual(iterator)  # A callback is evaluating data of its own.
-        order = shuffler.permutation(len(data[0])) if shuffle else np.arange(len(data[0]))
-        return traced[specs, batch_size](*data, tf.constant(order, tf.int32))
-
-    return run_epoch
+    return {"reset_metrics": reset_metrics}

@@ -45,13 +45,17 @@ def matplotlib_is_ready() -> bool:
 def _load_tensorflow() -> None:
     import tensorflow as tf
 
-    from grader.running.child import models, seeding, training  # noqa: F401
+    from grader.running.child import internals, models, optimizers, seeding, training  # noqa: F401
 
     # The graph optimiser takes longer than it saves on models this small.
     tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
     # No traceback is ever shown, and filtering them slows every traced op.
     tf.debugging.disable_traceback_filtering()
     tf.get_logger().setLevel("ERROR")
+    internals.run_eager_ops_directly()
+    internals.trust_source_files()
+    internals.warm_up()
+    optimizers.hook_optimizers()
     seeding.hook_tensorflow()
     training.hook_fit()
     training.hook_predict()

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 _BATCH_VALUES = 400_000
+_CALLS_WORTH_A_TRACE = 12
 
 
 def facts(model: Any) -> dict[str, Any]:
@@ -40,12 +41,13 @@ def fit(model: Any, inputs: np.ndarray, labels: np.ndarray, epochs: int, batch_s
 def outputs_with_other_weights(model: Any, inputs: np.ndarray, scales: list[float]) -> np.ndarray:
     """One set of outputs for each scale of random weights: what the architecture can do, whatever it has learnt."""
     _outputs(model, inputs)
+    run = _traced(model, inputs) if len(scales) > _CALLS_WORTH_A_TRACE else model
     rng = np.random.RandomState(0)
     outputs = []
     with _restored(model.trainable_weights):
         for scale in scales:
             _randomise(model, scale, rng)
-            outputs.append(_outputs(model, inputs))
+            outputs.append(_outputs(run, inputs))
     return np.stack(outputs)
 
 
@@ -99,8 +101,22 @@ def _as_compiled(function: Any) -> Any:
     return loss
 
 
+def _traced(model: Any, inputs: np.ndarray) -> Any:
+    """Stands in for the model on these inputs. A model that works only eagerly stands in for itself."""
+    try:
+        function = tf.function(lambda batch: model(batch), autograph=False).get_concrete_function(_as_batch(inputs))
+        _outputs(function, inputs)
+    except Exception:
+        return model
+    return function
+
+
+def _as_batch(inputs: np.ndarray) -> Any:
+    return tf.constant(inputs.astype(np.float32, copy=False) if inputs.dtype.kind == "f" else inputs)
+
+
 def _outputs(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarray:
-    batch = tf.constant(inputs.astype(np.float32, copy=False) if inputs.dtype.kind == "f" else inputs)
+    batch = _as_batch(inputs)
     outputs = model(batch, training=True) if training else model(batch)
     return np.asarray(keras.tree.flatten(outputs)[0], dtype=np.float32)
 
