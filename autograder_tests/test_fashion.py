@@ -2,15 +2,19 @@ import pytest
 
 from assignments.fashion import test_fashion as public
 from autograder_tests import hidden_data
-from grader.vocabulary import assert_accurate, points
+from grader.vocabulary import assert_accurate, once, points
+
+
+def whole_pool(learner, rng):
+    return hidden_data.fashion(rng, 6000)
 
 
 @points(1)
 @pytest.mark.parametrize("slack", [0.15, 0.09, 0.06, 0.04, 0.02])
 def test_train_classifier(learner, reference, rng, slack):
     """The model is sound, and reaches this step of accuracy on new images."""
-    # The whole pool, so that every step measures the same thing.
-    images, labels = hidden_data.fashion(rng, 6000)
+    # Every step measures the same thing, so each model is run on it once.
+    images, labels = once(learner, whole_pool, rng)
     assert_accurate(learner, reference, public.trained_classifier, images, labels, slack=slack, tries=public.TRIES)
 
 

@@ -48,6 +48,12 @@ def features_of(texts):
     return vectorizer().transform(texts).toarray() * FEATURE_SCALE
 
 
+@cache
+def training_examples():
+    texts, labels = (part[:TRAINING_TEXTS] for part in datasets.definitions())
+    return features_of(texts), labels
+
+
 def logistic_model(learner, features):
     model = learner.build_logistic_model(features)
     output = assert_classifier(model, np.random.default_rng(0).normal(size=(16, features)), classes=2)
@@ -66,8 +72,7 @@ def logistic_model(learner, features):
 
 
 def trained_logistic_model(learner):
-    texts, labels = (part[:TRAINING_TEXTS] for part in datasets.definitions())
-    model, inputs = logistic_model(learner, FEATURES), features_of(texts)
+    model, (inputs, labels) = logistic_model(learner, FEATURES), training_examples()
     for _ in range(6):
         fit(model, inputs, labels, epochs=10)
         if np.mean(probabilities(model, inputs).argmax(axis=1) == labels) > 0.92:

@@ -75,7 +75,9 @@ def trained_regression_model(learner):
     model, x = once(learner, sound_regression_model), np.linspace(-1, 1, 1600)
     for _ in range(10):
         fit(model, *line(x), epochs=20, batch_size=32)
-        if r_squared(model, x) > 0.995:
+        score = r_squared(model, x)
+        # No further training brings a model back from NaN.
+        if score > 0.995 or np.isnan(score):
             break
     return model
 

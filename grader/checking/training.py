@@ -62,8 +62,12 @@ def assert_accurate(
         def classify(examples: np.ndarray) -> np.ndarray:
             return np.asarray(probabilities(model, examples).argmax(axis=1))
 
-        session_of(model).illustrate = lambda: illustrate_classifier(classify, inputs, labels, class_names)
-        chances = probabilities(model, inputs)
+        session = session_of(model)
+        session.illustrate = lambda: illustrate_classifier(classify, inputs, labels, class_names)
+        # Checks that pass the very same array share the predictions. It is kept too, so that its id stays its own.
+        if (key := (model, id(inputs))) not in session.remembered:
+            session.remembered[key] = probabilities(model, inputs), inputs
+        chances, _ = session.remembered[key]
         return float(np.mean(chances.argmax(axis=1) == labels) if np.isfinite(chances).all() else np.nan)
 
     assert_learns(learner, reference, train, accuracy, slack=slack, tries=tries, name="accuracy")
