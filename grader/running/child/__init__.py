@@ -25,12 +25,12 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
-# TensorFlow's pool of one deadlocks when a graph calls Python that calls a graph. No pool is safe, but a little slower.
-NO_THREAD_POOL = {"TF_NUM_INTEROP_THREADS": "-1"}
+# TensorFlow's pool of one deadlocks when a graph calls Python that calls a graph. More threads are a little slower.
+SPARE_THREADS = {"TF_NUM_INTEROP_THREADS": "4"}
 
 
 def run_spawned(connection: socket.socket, output: Path) -> None:
-    os.environ.update(ENVIRONMENT | NO_THREAD_POOL)
+    os.environ.update(ENVIRONMENT | SPARE_THREADS)
     with output.open("ab") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)

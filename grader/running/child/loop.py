@@ -19,7 +19,7 @@ import msgspec
 import numpy as np
 
 from grader.running.channel import Channel, Closed
-from grader.running.child import NO_THREAD_POOL, libraries, seeding
+from grader.running.child import SPARE_THREADS, libraries, seeding
 from grader.running.child.tracebacks import FILE_NAME, describe_error
 from grader.running.messages import ANSWER, Call, Form, Load, Prepare, Reply, Request
 from grader.running.values import Reference, pack, unpack
@@ -97,7 +97,7 @@ class _Session:
         _install_modules(request.modules)
         texts = [request.text, *(text for _, text in request.modules)]
         if any(re.search("py_func|numpy_function|from_generator", text) for text in texts):
-            os.environ.update(NO_THREAD_POOL)
+            os.environ.update(SPARE_THREADS)
         seeding.reseed(request.seed, request.offset, libraries.tensorflow_is_ready())
         self._flags = 0
         errors = [self._run(path, *statement) for statement in request.statements]
