@@ -124,7 +124,7 @@ def _outputs(model: Any, inputs: np.ndarray, training: bool = False) -> np.ndarr
 def _randomise(model: Any, scale: float, rng: np.random.RandomState) -> None:
     for weight in model.trainable_weights:
         fan_in = np.prod(weight.shape[:-1])
-        weight.assign(rng.standard_normal(weight.shape).astype(weight.dtype) * float(scale / np.sqrt(fan_in)))
+        _assign(weight, rng.standard_normal(weight.shape).astype(weight.dtype) * float(scale / np.sqrt(fan_in)))
 
 
 @contextmanager
@@ -134,4 +134,9 @@ def _restored(weights: list[Any]) -> Iterator[None]:
         yield
     finally:
         for weight, value in zip(weights, saved, strict=True):
-            weight.assign(value)
+            _assign(weight, value)
+
+
+def _assign(weight: Any, value: np.ndarray) -> None:
+    """Several times quicker than `weight.assign`."""
+    tf.raw_ops.AssignVariableOp(resource=weight.value.handle, value=tf.constant(value, weight.dtype))
