@@ -94,7 +94,7 @@ class Session:
         if self._loaded_try == self.try_number:
             return
         if self.supervisor is None:
-            packages = self.program.packages | self.setup.packages
+            packages = {*self.program.packages, *self.setup.packages}
             packages |= set() if self.form == "arrays" else {"tensorflow"}
             self.supervisor = Supervisor(self.setup.launcher, packages, self.setup.limits)
         self.supervisor.restart_clock()

@@ -32,9 +32,9 @@ class Program:
     def nodes(self) -> list[ast.stmt]:
         return [statement.node for statement in self.statements if statement.node]
 
-    @property
-    def packages(self) -> set[str]:
-        return {package for node in (*self.nodes, *self.module_nodes) for package in imported_packages(node)}
+    @cached_property
+    def packages(self) -> frozenset[str]:
+        return frozenset().union(*map(imported_packages, (*self.nodes, *self.module_nodes)))
 
     @cached_property
     def module_nodes(self) -> list[ast.stmt]:

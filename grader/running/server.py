@@ -5,13 +5,16 @@ import os
 import signal
 import socket
 from contextlib import suppress
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import msgspec
 
 from grader.course import Limits
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
+
+if TYPE_CHECKING:
+    from grader.running.confinement.landlock import LandlockRules
 
 _MAX_REQUEST_BYTES = 200_000
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
@@ -63,6 +66,7 @@ def _preload(packages: list[str]) -> None:
 
 
 def _serve(control: socket.socket) -> NoReturn:
+    rules = None
     try:
         while True:
             message, files, _, _ = socket.recv_fds(control, _MAX_REQUEST_BYTES, 2)
@@ -70,7 +74,11 @@ def _serve(control: socket.socket) -> NoReturn:
                 break
             request = msgspec.msgpack.decode(message, type=Fork)
             _preload(request.prepare.packages)
-            pid = _fork(control, request, *files)
+            if request.sandbox and request.sandbox.landlock_version:
+                from grader.running.confinement.landlock import LandlockRules
+
+                rules = LandlockRules.for_child(request.sandbox, request.prepare.scratch, rules)
+            pid = _fork(control, request, rules, *files)
             try:
                 control.send(b"%d" % pid)
                 control.recv(32)
@@ -82,23 +90,17 @@ def _serve(control: socket.socket) -> NoReturn:
         os._exit(0)
 
 
-def _fork(control: socket.socket, request: Fork, connection: int, output: int) -> int:
+def _fork(control: socket.socket, request: Fork, rules: "LandlockRules | None", connection: int, output: int) -> int:
     from grader.running.child.loop import serve
     from grader.running.confinement.limits import apply_limits, signal_when_parent_dies
 
     if request.sandbox:
-        from py_landlock import get_abi_version
-
         from grader.running.confinement.enter import enter
-
-        # The library's first call starts a program to find libc, which is too slow to do in every child.
-        if request.sandbox.landlock_version:
-            get_abi_version()
 
     def confine(scratch: str) -> str:
         apply_limits(request.limits)
         signal_when_parent_dies(signal.SIGKILL)
-        return enter(request.sandbox, scratch) if request.sandbox else scratch
+        return enter(request.sandbox, scratch, rules) if request.sandbox else scratch
 
     if pid := os.fork():
         os.close(connection)

@@ -22,7 +22,7 @@ from grader.running.channel import Channel, Closed
 from grader.running.child import SPARE_THREADS, libraries, seeding
 from grader.running.child.tracebacks import FILE_NAME, describe_error
 from grader.running.messages import ANSWER, Call, Form, Load, Prepare, Reply, Request
-from grader.running.values import Reference, pack, unpack
+from grader.running.values import Array, Packed, Reference, pack, unpack
 
 _REQUEST_DECODER = msgspec.msgpack.Decoder(Request)
 _own_modules: set[str] = set()
@@ -126,7 +126,7 @@ class _Session:
         arguments = [self._unpack(argument, request.form) for argument in request.arguments]
         keywords = {name: self._unpack(value, request.form) for name, value in request.keywords.items()}
         is_answer = request.scope == "answer"
-        originals = [_snapshot(argument) for argument in arguments] if is_answer else []
+        originals = list(map(_snapshot, arguments, request.arguments)) if is_answer else []
         reply = Reply()
         try:
             reply.value = pack(self._function(request)(*arguments, **keywords), self._refer)
@@ -188,7 +188,10 @@ def _child_module(name: str) -> Any:
     return sys.modules[f"{__package__}.{name}"]
 
 
-def _snapshot(argument: Any) -> Any:
+def _snapshot(argument: Any, packed: Packed) -> Any:
+    if isinstance(packed, Array) and isinstance(argument, np.ndarray):
+        # The request still holds it, so nothing need be copied.
+        return np.frombuffer(packed.data, packed.dtype).reshape(packed.shape)
     is_data = isinstance(argument, np.ndarray | list | dict) or type(argument).__name__ == "DataFrame"
     return copy.copy(argument) if is_data else None
 
