@@ -27,7 +27,6 @@ except ImportError as error:
 
 _SECONDS_TO_CONNECT = 10
 _SECONDS_BETWEEN_COUNTS = 5
-_JOBS_IN_HAND = 12
 
 
 class _Grading(distributed.WorkerPlugin):  # type: ignore[misc]
@@ -101,11 +100,11 @@ class Cluster(Runner):
             print("grader: waiting for the cluster's first worker.", file=sys.stderr, flush=True)
 
     @property
-    def capacity(self) -> int:
+    def cores(self) -> int:
         if time.monotonic() > self._counted + _SECONDS_BETWEEN_COUNTS:
             with suppress(OSError):
                 self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
-        return _JOBS_IN_HAND * max(self._threads, 1)
+        return max(self._threads, 1)
 
     def submit(self, job: Job) -> Future[Done]:
         outcome: Future[Done] = Future()

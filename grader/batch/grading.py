@@ -21,6 +21,7 @@ from grader.reading.submission import Submission
 from grader.reading.work import Work, read_solution
 from grader.recording.folder import OutputFolder
 from grader.recording.result import ExerciseResult, Result, exercise_result, total
+from grader.running.child.libraries import TENSORFLOW
 
 _Answer = tuple[str, str]  # an exercise, and the digest of the code for it
 _MAX_WAITING_STUDENTS = 200
@@ -29,6 +30,8 @@ _MAX_WAITING_STUDENTS = 200
 @dataclass
 class _InProgress:
     submission: Submission
+    problem: str
+    fault: str = ""
     work: Work | None = None
     answers: dict[str, Canonical] = field(default_factory=dict)
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
@@ -61,108 +64,141 @@ class Grading:
         self.checks_digest = sha256(repr(keys).encode()).hexdigest()
         self._cache = Cache(folder.private / "cache" / assignment.name, keys)
         self._references = {name: done for name in keys if (done := self._cached((name, REFERENCE)))}
-        self._running_references = {
-            self._runner.submit(Job(assignment.name, program, folder.secret)): name
-            for name, program in reversed(read_solution(assignment).programs.items())
-            if name not in self._references
-        }
         self._running: dict[Future[Done], tuple[_Answer, list[_InProgress]]] = {}
-        self._sharing: dict[_Answer, list[_InProgress]] = {}
-        self.jobs_run = 0
+        self._waiting_for: dict[_Answer, list[_InProgress]] = {}
+        self._finished: list[_InProgress] = []
+        self._unstarted = [
+            each for name, each in read_solution(assignment).programs.items() if name not in self._references
+        ]
+        self._deferred: list[tuple[_InProgress, str]] = []
+        self._start_references()
 
-    @cached_property
     def references(self) -> dict[str, Done]:
-        while self._running_references:
-            for name, done in take_finished(self._running_references):
-                self._references[name] = done
-                self._cache.put(name, REFERENCE, done)
-                if not done.fault:
-                    self._cache.drop_outdated(name)
+        """Waits for them, unless a result has come already."""
+        while self._lacks_references:
+            self._collect()
         return {name: self._references[name] for name in self._assignment.exercises}
 
     def results(self, submissions: Iterable[Submission]) -> Iterator[tuple[Submission, Result]]:
         """Yields each result as soon as it is whole."""
         waiting = 0
         for submission in submissions:
-            student = self._begin(submission)
-            if self._is_whole(student):
-                yield self._result(student)
-                continue
+            self._begin(submission)
             waiting += 1
-            while self._running and self._is_busy(waiting):
-                waiting -= len(finished := self._collect())
-                yield from map(self._result, finished)
-        while self._running:
-            yield from map(self._result, self._collect())
+            while self._finished or (self._running and self._is_busy(waiting)):
+                waiting -= len(self._finished)
+                yield from self._take_results()
+        while self._finished or self._running:
+            yield from self._take_results()
 
     @cached_property
     def _runner(self) -> Runner:
         return self._start()
 
+    @property
+    def _lacks_references(self) -> bool:
+        return len(self._references) < len(self._assignment.exercises)
+
     def _is_busy(self, waiting: int) -> bool:
         capacity = self._runner.capacity
-        return len(self._running) >= capacity or waiting > capacity + _MAX_WAITING_STUDENTS
+        if len(self._running) >= capacity or waiting > capacity + _MAX_WAITING_STUDENTS:
+            return True
+        return self._lacks_references and any(future.done() for future in self._running)
 
-    def _is_whole(self, student: _InProgress) -> bool:
-        return len(student.exercises) == len(self._assignment.exercises)
+    def _take_results(self) -> list[tuple[Submission, Result]]:
+        finished, self._finished = self._finished, []
+        if not finished:
+            self._collect()
+        return [self._result(student) for student in finished]
 
     def _cached(self, answer: _Answer) -> Done | None:
         return self._cache.get(*answer) if self._use_cache else None
 
-    def _begin(self, submission: Submission) -> _InProgress:
-        student = _InProgress(submission)
+    def _start_references(self) -> None:
+        """Those that must wait for TensorFlow to load leave a core to the answers that need not."""
+        heavy = {name for name, each in self._recorded.items() if TENSORFLOW.intersection(each.packages)}
+        for program in sorted(self._unstarted, key=lambda each: each.name in heavy):
+            under_way = sum(name in heavy and answer == REFERENCE for (name, answer), _ in self._running.values())
+            has_room = under_way < max(self._runner.cores - 1, 1) or len(self._running) < self._runner.cores
+            if program.name not in heavy or has_room:
+                self._unstarted.remove(program)
+                job = Job(self._assignment.name, program, self._folder.secret)
+                self._running[self._runner.submit(job)] = (program.name, REFERENCE), []
+
+    def _begin(self, submission: Submission) -> None:
+        student = _InProgress(submission, submission.problem)
         if unchanged := self._use_cache and self._unchanged(submission):
             student.exercises = {exercise.name: exercise for exercise in unchanged}
-            return student
-        problem, fault = submission.problem, ""
+            self._finished.append(student)
+            return
         try:
             if submission.source:
-                student.work = Work.of(submission.source, self._assignment)
-                student.answers = {name: Canonical.of(program) for name, program in student.work.programs.items()}
-                programs = {name: answer.program.parsed() for name, answer in student.answers.items()}
+                work = Work.of(submission.source, self._assignment)
+                answers = {name: Canonical.of(program) for name, program in work.programs.items()}
+                student.work, student.answers = work, answers
         except Unreadable as error:
-            student, problem = _InProgress(submission), str(error)
+            student.problem = str(error)
         except Exception:  # One file must not stop the class.
-            student, fault = (
-                _InProgress(submission),
-                f"Cannot read {submission.file}.\n{traceback.format_exc(limit=-3)}",
-            )
-        for name, reference in self.references.items():
-            maximum = reference.verdict.max_score
-            if reference.fault or fault:
-                student.add(Verdict.fault(name, maximum, reference.fault or fault))
-            elif student.work is None:
-                findings = [Finding(cause="unreadable-file", why=problem)]
-                student.add(Verdict(name=name, outcome="crashed", score=0, max_score=maximum, findings=findings))
-            elif done := self._cached(answer := (name, student.answers[name].digest)):
-                student.add(done.verdict)
-            elif self._use_cache and answer in self._sharing:
-                self._sharing[answer].append(student)
-            else:
-                recorded = self._recorded[name].with_outputs(reference.outputs)
-                job = Job(
-                    self._assignment.name,
-                    programs[name],
-                    self._folder.secret,
-                    recorded,
-                    pictures=True,
-                    reference_seconds=reference.seconds,
-                )
-                self._sharing[answer] = [student]
-                self._running[self._runner.submit(job)] = answer, self._sharing[answer]
-                self.jobs_run += 1
-        return student
+            student.fault = f"Cannot read {submission.file}.\n{traceback.format_exc(limit=-3)}"
+        for name in self._assignment.exercises:
+            self._judge(student, name)
 
-    def _collect(self) -> list[_InProgress]:
-        finished = []
+    def _judge(self, student: _InProgress, name: str) -> None:
+        if not (reference := self._references.get(name)):
+            self._deferred.append((student, name))
+        elif fault := reference.fault or student.fault:
+            self._give(student, Verdict.fault(name, reference.verdict.max_score, fault))
+        elif student.work is None:
+            findings, maximum = [Finding(cause="unreadable-file", why=student.problem)], reference.verdict.max_score
+            self._give(student, Verdict(name=name, outcome="crashed", score=0, max_score=maximum, findings=findings))
+        elif done := self._cached(answer := (name, student.answers[name].digest)):
+            self._give(student, done.verdict)
+        elif self._use_cache and answer in self._waiting_for:
+            self._waiting_for[answer].append(student)
+        elif self._lacks_references and TENSORFLOW & {
+            *student.work.programs[name].packages,
+            *self._recorded[name].packages,
+        }:
+            self._deferred.append((student, name))
+        else:
+            recorded, program = self._recorded[name].with_outputs(reference.outputs), student.answers[name].program
+            job = Job(
+                self._assignment.name,
+                program,
+                self._folder.secret,
+                recorded,
+                pictures=True,
+                reference_seconds=reference.seconds,
+            )
+            self._waiting_for[answer] = [student]
+            self._running[self._runner.submit(job)] = answer, self._waiting_for[answer]
+
+    def _give(self, student: _InProgress, verdict: Verdict) -> None:
+        student.add(verdict)
+        if len(student.exercises) == len(self._assignment.exercises):
+            self._finished.append(student)
+
+    def _collect(self) -> None:
+        self._start_references()
         for (answer, students), done in take_finished(self._running):
-            self._sharing.pop(answer, None)
-            done.verdict.max_score = self.references[answer[0]].verdict.max_score
+            self._waiting_for.pop(answer, None)
+            if answer[1] == REFERENCE:
+                self._take_reference(answer[0], done)
+                continue
+            done.verdict.max_score = self._references[answer[0]].verdict.max_score
             self._cache.put(*answer, done)
             for student in students:
-                student.add(done.verdict)
-                finished += [student] if self._is_whole(student) else []
-        return finished
+                self._give(student, done.verdict)
+
+    def _take_reference(self, name: str, done: Done) -> None:
+        self._references[name] = done
+        self._cache.put(name, REFERENCE, done)
+        if not done.fault:
+            self._cache.drop_outdated(name)
+        deferred, self._deferred = self._deferred, []
+        for student, exercise in deferred:
+            self._judge(student, exercise)
+        self._start_references()
 
     def _unchanged(self, submission: Submission) -> list[ExerciseResult]:
         """The stored verdicts, if nothing that they came from has changed. That spares reading the code."""

@@ -12,9 +12,10 @@ from grader.checking.diagnosis.mistakes import Symptoms
 from grader.checking.recorded import RecordedExercise
 from grader.checking.reference import Outputs
 from grader.checking.verdict import Verdict
-from grader.reading.program import Program
+from grader.reading.program import PlainProgram, Program
 
 Key = TypeVar("Key")
+_JOBS_IN_HAND = 12
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Job:
     """Judges `program` against `recorded`. Without `recorded`, it is the reference, run for its outputs."""
 
     assignment: str
-    program: Program
+    program: Program | PlainProgram
     secret: str
     recorded: RecordedExercise | None = None
     public: bool = True
@@ -50,8 +51,12 @@ class Runner(ABC):
 
     @property
     @abstractmethod
+    def cores(self) -> int: ...
+
+    @property
     def capacity(self) -> int:
         """How many jobs to have submitted at a time, so that no core waits for the next."""
+        return _JOBS_IN_HAND * self.cores
 
     @abstractmethod
     def submit(self, job: Job) -> Future[Done]: ...

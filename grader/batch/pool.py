@@ -4,7 +4,6 @@ import multiprocessing
 import os
 import queue
 import signal
-import socket
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,11 +17,10 @@ from grader.checking.verdict import Verdict
 from grader.course import Assignment
 from grader.running.child.libraries import EVERYTHING
 from grader.running.confinement import Sandbox
-from grader.running.launchers import CAN_FORK, ForkServer
+from grader.running.launchers import CAN_FORK, Controls, ForkServer
 
 _SECONDS_TO_STOP = 3
 _TRIES = 3
-_JOBS_IN_HAND = 8
 
 
 def usable_cores() -> int:
@@ -31,15 +29,15 @@ def usable_cores() -> int:
 
 
 class _Worker:
-    def __init__(self, control: socket.socket | None, settings: tuple[list[Assignment], Sandbox | None, bool]) -> None:
+    def __init__(self, controls: Controls | None, settings: tuple[list[Assignment], Sandbox | None, bool]) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_work, args=(theirs, control, *settings))
+        self.process = context.Process(target=_work, args=(theirs, controls, *settings))
         with _safe_start():
             self.process.start()
         # The server must see the end of the socket when the worker dies, so we keep no copy.
         theirs.close()
-        if control:
+        for control in controls or ():
             control.close()
 
 
@@ -73,8 +71,8 @@ class Pool(Runner):
             raise
 
     @property
-    def capacity(self) -> int:
-        return _JOBS_IN_HAND * len(self._workers)
+    def cores(self) -> int:
+        return len(self._workers)
 
     def submit(self, job: Job) -> Future[Done]:
         return self._threads.submit(self._do, job)

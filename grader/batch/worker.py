@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import sys
 import traceback
 from contextlib import closing, suppress
@@ -18,15 +17,16 @@ from grader.checking.suite import Check, checks_by_exercise
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
 from grader.errors import Disturbed, GraderFault
+from grader.reading.program import PlainProgram
 from grader.running.confinement import Sandbox
-from grader.running.launchers import CAN_FORK, Launcher, make_launcher
+from grader.running.launchers import CAN_FORK, Controls, Launcher, make_launcher
 
 _TRIES = 3
 
 
 def work(
     pipe: Connection,
-    control: socket.socket | None,
+    controls: Controls | None,
     assignments: list[Assignment],
     sandbox: Sandbox | None,
     own_code: bool,
@@ -45,7 +45,7 @@ def work(
     options = ["-c", os.devnull, f"--rootdir={root}", f"--confcutdir={root}", "--import-mode=importlib", "--capture=no"]
     options += ["-p", "grader.plugin", "-p", "no:cacheprovider", "-p", "no:logging", "-W", "ignore"]
     options += [*map(str, modules)] or [str(assignments[0].folder)]
-    with closing(make_launcher(sandbox, control, own_code=own_code)) as launcher:
+    with closing(make_launcher(sandbox, controls, own_code=own_code)) as launcher:
         pytest.main(options, plugins=[_JobLoop(pipe, assignments, launcher)])
     # Nothing is left to save, and unloading the libraries would keep the command waiting.
     os._exit(0)
@@ -82,6 +82,7 @@ class _JobLoop:
     def _do(self, job: Job, tries: int = _TRIES) -> Done:
         assignment, name, max_score = self._assignments[job.assignment], job.program.name, 0.0
         try:
+            program = job.program.parsed() if isinstance(job.program, PlainProgram) else job.program
             checks = self._checks_for(assignment, name, job)
             exercise = assignment.exercises[name]
             judge = Judge(
@@ -96,8 +97,8 @@ class _JobLoop:
             )
             max_score = judge.max_score
             if job.recorded:
-                return Done(*judge.judge(job.program, job.recorded))
-            outputs = judge.run_reference(job.program)
+                return Done(*judge.judge(program, job.recorded))
+            outputs = judge.run_reference(program)
             verdict = Verdict(name=name, outcome="passed", score=max_score, max_score=max_score)
             return Done(verdict, outputs=outputs, seconds=judge.reference_seconds)
         except (GraderFault, OSError) as fault:

@@ -10,13 +10,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import IO, Protocol
+from typing import IO, NamedTuple, Protocol
 
 import msgspec
 
 from grader.course import Limits
 from grader.errors import Disturbed, GraderFault
 from grader.running.child import ENVIRONMENT, run_spawned
+from grader.running.child.libraries import TENSORFLOW
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
 from grader.running.server import Fork, receive_number
@@ -53,12 +54,19 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
+class Controls(NamedTuple):
+    """One user's sockets to the server. Without TensorFlow a fork is much quicker, and can be had sooner."""
+
+    light: socket.socket
+    heavy: socket.socket
+
+
 class ForkServer:
     """A process that imports `packages` once, and then forks children for each of `controls`."""
 
     def __init__(self, packages: set[str], users: int = 1) -> None:
-        pairs = [socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(users)]
-        self.controls = [ours for ours, _ in pairs]
+        pairs = [socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(2 * users)]
+        self.controls = [Controls(pairs[user][0], pairs[users + user][0]) for user in range(users)]
         numbers = [theirs.fileno() for _, theirs in pairs]
         package_parent = str(Path(__file__).resolve().parents[2])
         self._process = subprocess.Popen(
@@ -74,7 +82,7 @@ class ForkServer:
             theirs.close()
 
     def close(self) -> None:
-        for control in self.controls:
+        for control in (control for controls in self.controls for control in controls):
             control.close()
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, 9)
@@ -82,11 +90,12 @@ class ForkServer:
 
 
 class ForkLauncher:
-    """Starts a server of its own when it is given no `control`, or when that server has died."""
+    """Starts a server of its own when it is given no `controls`, or when that server has died."""
 
-    def __init__(self, sandbox: Sandbox | None, control: socket.socket | None = None) -> None:
+    def __init__(self, sandbox: Sandbox | None, controls: Controls | None = None) -> None:
         self.sandbox = sandbox
-        self._control = control
+        self._controls = controls
+        self._control: socket.socket | None = None  # that of the running child
         self._own_server: ForkServer | None = None
 
     def launch(self, prepare: Prepare, limits: Limits) -> Child:
@@ -96,15 +105,17 @@ class ForkLauncher:
         with theirs, Path(f"/proc/self/fd/{output.fileno()}").open("ab") as appending:
             request = msgspec.msgpack.encode(Fork(prepare, limits, self.sandbox))
             files = [theirs.fileno(), appending.fileno()]
-            pid = self._fork(request, files) or self._fork(request, files)
+            is_heavy = not TENSORFLOW.isdisjoint(prepare.packages)
+            pid = self._fork(request, files, is_heavy) or self._fork(request, files, is_heavy)
         if pid is None:
             raise Disturbed("The fork server could not be started.")
         return Child(pid, ours, output)
 
-    def _fork(self, request: bytes, files: list[int]) -> int | None:
-        if self._control is None:
+    def _fork(self, request: bytes, files: list[int], is_heavy: bool) -> int | None:
+        if self._controls is None:
             self._own_server = ForkServer(set())
-            (self._control,) = self._own_server.controls
+            (self._controls,) = self._own_server.controls
+        self._control = self._controls.heavy if is_heavy else self._controls.light
         try:
             socket.send_fds(self._control, [request], files)
             return receive_number(self._control)
@@ -129,11 +140,11 @@ class ForkLauncher:
             self.stop(child)
 
     def close(self) -> None:
-        if self._control:
-            self._control.close()
+        for control in self._controls or ():
+            control.close()
         if self._own_server:
             self._own_server.close()
-        self._control = self._own_server = None
+        self._controls = self._control = self._own_server = None
 
 
 class SpawnLauncher:
@@ -181,9 +192,9 @@ class SpawnLauncher:
         self._folder.cleanup()
 
 
-def make_launcher(sandbox: Sandbox | None, control: socket.socket | None = None, *, own_code: bool = False) -> Launcher:
+def make_launcher(sandbox: Sandbox | None, controls: Controls | None = None, *, own_code: bool = False) -> Launcher:
     if CAN_FORK:
-        return ForkLauncher(sandbox, control)
+        return ForkLauncher(sandbox, controls)
     if sandbox:
         raise GraderFault("Submissions cannot be confined where processes cannot be forked.")
     return SpawnLauncher(reuse=own_code)

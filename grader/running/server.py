@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.course import Limits
+from grader.running.child.libraries import TENSORFLOW, preload
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
 
@@ -33,29 +34,28 @@ def receive_number(control: socket.socket) -> int:
 
 
 def main(packages: list[str], descriptors: list[int]) -> NoReturn:
-    """Forks one copy of itself for each control socket, so that all of them share the imported libraries."""
+    """Forks a copy of itself for each socket: for the first half before it loads TensorFlow, for the rest after."""
     from grader.running.confinement.limits import signal_when_parent_dies
 
     controls = [socket.socket(fileno=descriptor) for descriptor in descriptors]
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     # Later the sockets show when we are no longer needed, but nobody looks at them during the imports.
     signal_when_parent_dies(signal.SIGKILL)
-    _preload(packages)
+    for wanted, left in ((set(packages) - TENSORFLOW, len(controls) // 2), (set(packages), 1)):
+        _preload(sorted(wanted))
+        while len(controls) > left:
+            control = controls.pop(0)
+            if os.fork() == 0:
+                for other in controls:
+                    other.close()
+                _serve(control)
+            control.close()
     signal_when_parent_dies(0)
-    while len(controls) > 1:
-        control = controls.pop()
-        if os.fork() == 0:
-            for other in controls:
-                other.close()
-            _serve(control)
-        control.close()
     _serve(controls[0])
 
 
 def _preload(packages: list[str]) -> None:
     gc.disable()
-    from grader.running.child.libraries import preload
-
     # The child tries again, and can say what went wrong.
     with suppress(Exception):
         preload(packages)

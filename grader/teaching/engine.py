@@ -13,7 +13,7 @@ from grader.batch.references import packages_of
 from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.recording.folder import OutputFolder
-from grader.running.child.libraries import EVERYTHING
+from grader.running.child.libraries import EVERYTHING, TENSORFLOW
 from grader.running.confinement import plan_sandbox
 
 _SMALL_CLASS = 5
@@ -67,7 +67,7 @@ def start_grading(
         workers = min(choices.jobs or usable_cores(), max(students, 1) * len(assignment.exercises))
         packages = packages_of([assignment])
         # Somebody in a class will need the rest. Loaded now it is shared; later, each worker loads its own.
-        if students > _SMALL_CLASS and (workers > _FEW_WORKERS or packages & {"keras", "tensorflow"}):
+        if students > _SMALL_CLASS and (workers > _FEW_WORKERS or packages & TENSORFLOW):
             packages = EVERYTHING
         return stack.enter_context(Pool([assignment], workers, sandbox, own_code=choices.own_code, packages=packages))
 

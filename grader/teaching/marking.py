@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,21 +53,27 @@ class Run:
             from grader.overview.page import write_class_report
 
             with open_ledger(self.folder, name) as ledger:
-                with progress_bar() as progress:
-                    task = progress.add_task("Running the reference", total=len(attempts))
-                    self._set_up(ledger, grading)
-                    progress.update(task, description="Grading")
-                    for submission, result in grading.results(self._submissions(attempts, earlier, ledger)):
-                        stored = self.folder.load_if_whole(result.student, name)
-                        result = ledger.record(submission, result, stored)
-                        if stored and (lines := describe_change(stored, result)):
-                            self.changes[result.student] = lines
-                        self.summary.add(result)
-                        self.students.append(result.student)
-                        progress.advance(task)
+                self._record(ledger, grading, self._submissions(attempts, earlier, ledger), len(attempts))
                 stack.close()
                 self._keep_skipped(ledger, paths)
                 self.standings = write_class_report(ledger)
+
+    def _record(self, ledger: "Ledger", grading: Grading, submissions: Iterator[Submission], count: int) -> None:
+        ledger.directory.refuse_foreign_source()
+        with progress_bar() as progress:
+            task = progress.add_task("Grading", total=count)
+            results = grading.results(submissions)
+            # The points are known only once the reference has run, and the class need not wait for that.
+            first = list(islice(results, 1))
+            self._set_up(ledger, grading)
+            for submission, result in chain(first, results):
+                stored = self.folder.load_if_whole(result.student, result.assignment)
+                result = ledger.record(submission, result, stored)
+                if stored and (lines := describe_change(stored, result)):
+                    self.changes[result.student] = lines
+                self.summary.add(result)
+                self.students.append(result.student)
+                progress.advance(task)
 
     def _set_up(self, ledger: "Ledger", grading: Grading) -> None:
         from grader.authoring.stubs import generate_stubs
@@ -76,10 +83,9 @@ class Run:
         # A broken reference does not know its points.
         maxima = {
             name: known.get(name, done.verdict.max_score) if done.fault else done.verdict.max_score
-            for name, done in grading.references.items()
+            for name, done in grading.references().items()
         }
-        self.faults = [done.fault for done in grading.references.values() if done.fault]
-        ledger.directory.refuse_foreign_source()
+        self.faults = [done.fault for done in grading.references().values() if done.fault]
         ledger.database.define(maxima)
         programs = read_solution(self.assignment).programs
         setting = Setting(

@@ -18,13 +18,13 @@ _MODULES = {
     ],
 }
 _CAN_DRAW = {"matplotlib", "pandas", "seaborn", "sklearn"}
-_TENSORFLOW = {"keras", "tensorflow"}
-EVERYTHING = {*_MODULES, *_CAN_DRAW, *_TENSORFLOW}
+TENSORFLOW = {"keras", "tensorflow"}
+EVERYTHING = {*_MODULES, *_CAN_DRAW, *TENSORFLOW}
 
 
 def preload(packages: Iterable[str]) -> None:
     wanted = set(packages)
-    if wanted & _TENSORFLOW:
+    if wanted & TENSORFLOW:
         _load_tensorflow()
     if wanted & _CAN_DRAW:
         _load_matplotlib()

@@ -73,7 +73,7 @@ def _around(path: Path, secret: set[Path]) -> Iterator[tuple[Path, bool]]:
     """Landlock grants whole trees, so a folder with a secret in it is granted entry by entry."""
     if path in secret or not path.exists():
         return
-    if not any(path in each.parents for each in secret):
+    if not any(str(each).startswith(f"{path}{os.sep}") for each in secret):
         yield path, True
         return
     yield path, False
