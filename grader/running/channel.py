@@ -4,6 +4,7 @@ import select
 import socket
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
@@ -26,6 +27,9 @@ class Channel:
     def __init__(self, connection: socket.socket, watch: Callable[[], None] | None = None) -> None:
         self.connection = connection
         self._watch = watch
+        # A training set then crosses in a few steps. The system may grant less, or refuse.
+        with suppress(OSError):
+            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * _CHUNK_BYTES)
         connection.setblocking(watch is None)
 
     def send(self, message: object) -> None:
