@@ -2,8 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 TRAINING := build_circles_model train_fashion_model build_regression_model train_heart_model build_logistic_model train_classifier
+OTHERS := tensors losses metrics plots training heart fashion text
+PEER_SIZE ?= 20
 
-.PHONY: install demo test lint sweep benchmark
+.PHONY: install demo test lint sweep seeds benchmark
 
 install: $(INSTALLED)
 
@@ -24,8 +26,15 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 
 sweep: $(INSTALLED)
+	$(BIN)/python -m pytest --full -rP tests/test_downloads.py tests/test_faults.py tests/test_fuzzing.py
+
+seeds: $(INSTALLED)
 	$(BIN)/grader verify --seeds 50 --no-mutants $(addprefix --exercise ,$(TRAINING))
 
 benchmark: $(INSTALLED)
-	$(BIN)/python -m benchmarks.throughput
+	$(BIN)/python -m benchmarks.throughput --peer-size $(PEER_SIZE)
+	$(BIN)/python -m benchmarks.throughput --peer nbgrader --peer-size 6 $(addprefix --assignment ,$(OTHERS))
+	$(BIN)/python -m benchmarks.split
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.selfcheck

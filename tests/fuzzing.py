@@ -168,6 +168,8 @@ def read_a_submission(rng):
     ]
     found = list(chooser().choose([Delivery("one", "one", handed)]))
     assert found
+    # That is how an error of our own is listed.
+    assert not [each for each in found if "it cannot be read (" in getattr(each, "reason", "")]
     submission = next((each for each in found if isinstance(each, Submission)), None)
     if submission is None:
         return "listed"

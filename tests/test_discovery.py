@@ -63,6 +63,12 @@ def test_a_zip_reads_as_the_folder_that_was_zipped(tmp_path, files, students):
     assert find(tmp_path, {"upload.zip": zipped(files)}, ["upload.zip"]) == (students, {})
 
 
+@pytest.mark.parametrize("count", [2, 30])
+def test_zips_that_are_named_one_by_one_are_students(tmp_path, count):
+    files = {f"s{n}.zip": zipped({"work.py": RIGHT}) for n in range(count)}
+    assert find(tmp_path, files, list(files)) == ({f"s{n}": "work.py" for n in range(count)}, {})
+
+
 def test_the_file_with_the_work_is_chosen(tmp_path):
     files = {"one/metrics.py": STUB, "one/plots.py": "accuracy = 0.9", "one/mine.ipynb": notebook([RIGHT])}
     assert find(tmp_path, files) == ({"one": "mine.ipynb"}, {})

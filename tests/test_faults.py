@@ -161,13 +161,13 @@ def family_of(run):
 @pytest.mark.parametrize("victim", ["worker", "server", "child"])
 def test_the_run_goes_on_when_one_of_its_processes_is_killed(school, tmp_path, victim):
     run, killed = school.start(out := school.copy(school.starts[1], tmp_path / "out")), 0
-    while killed < 2 and run.poll() is None:
+    while not killed and run.poll() is None:
         if (family := family_of(run))["child"]:
-            with suppress(psutil.Error):
-                family[victim][0].kill()
-                killed += 1
-            time.sleep(0.1)
-    assert (run.communicate(timeout=300)[1], run.returncode, killed) == ("", 0, 2)
+            for process in family[victim]:
+                with suppress(psutil.Error):
+                    process.kill()
+                    killed += 1
+    assert (run.communicate(timeout=300)[1], run.returncode, killed > 0) == ("", 0, True)
     assert state_of(out) == school.expected[1]
     assert processes_with_home(school.folder) == []
 

@@ -246,6 +246,8 @@ def test_from_moodle_and_back(fresh, graded, tmp_path):
         ("'=Same, Name", "", "-"),
     ]
     assert list(exported(fresh)) == ["one@example.org", "two@example.org"]
+    newer = regrade(fresh, graded, {"Same Name_501_assignsubmission_file/a.py": UNWRITTEN + "# later"})
+    assert "grade it again with a fresh worksheet" in newer.stdout
     succeed("feedback", "moodle", "metrics", "--out", fresh, "--to", tmp_path / "back.zip")
     assert zipfile.ZipFile(tmp_path / "back.zip").namelist() == ["Same Name_501_assignsubmission_file_/feedback.html"]
 

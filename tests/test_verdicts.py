@@ -23,7 +23,10 @@ FIX_STUBS = Course.bundled().assignment("essentials").stubs[0].read_text()
             ("crashed", "needs-unfinished-function"),
         ),
         ("import torchy\ndef sigmoid(x): return torchy.exp(x)", ("crashed", "missing-module")),
-        ("tf.config.set_nothing()\ndef sigmoid(x): return tf.exp(y)", ("crashed", "undefined-name")),
+        (
+            "tf.config.set_nothing()\ndef sigmoid(x): return tf.exp(y)",
+            ("crashed", "undefined-name", "line-passed-over"),
+        ),
         ("a = open('absent')\nb = a.read()\ndef sigmoid(x): return x * b", ("crashed", "missing-file")),
         (
             "exp = tf.function(lambda z: tf.exp(z))\n"

@@ -23,7 +23,8 @@ Files = dict[str, bytes]
 _ENGINE = Path(__file__).resolve().parents[1]
 # The part of the engine that self-check needs. It is a list of what goes in, so that nothing goes in by accident.
 _ENGINE_PARTS = """__init__.py __main__.py cli.py course.py errors.py notebook.py plugin.py selfcheck.py vocabulary.py
-    checking learning reading recording reporting running batch/__init__.py batch/jobs.py batch/pool.py batch/worker.py
+    checking learning reading reporting running batch/__init__.py batch/jobs.py batch/pool.py batch/worker.py
+    recording/__init__.py recording/files.py recording/result.py
     commands/__init__.py commands/hint.py commands/reset.py commands/status.py commands/watch.py"""
 ZIP_COMMENT = b"tensorgrade handout"
 

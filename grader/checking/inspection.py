@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from grader.checking.verdict import Finding
+from grader.reading.modules import is_library
 from grader.reading.names import FUNCTIONS, called_name, root_name
 from grader.reading.program import Program
 from grader.reading.stubs import is_bare_constant
@@ -81,6 +82,7 @@ class _OwnModules:
     def __init__(self, program: Program, parts: list[ast.AST]) -> None:
         paths = (file.removesuffix(".py").removesuffix("/__init__") for file, _ in program.modules)
         self._modules = {path.replace("/", ".") for path in paths}
+        self._has_files = bool(program.modules)
         stars = (part for node in program.module_nodes for part in ast.walk(node) if isinstance(part, ast.ImportFrom))
         # With `from library import *` in one of them, any of its names could be the library's.
         if any(part.names[0].name == "*" and not self._is_own(part) for part in stars):
@@ -97,7 +99,11 @@ class _OwnModules:
     def covers(self, part: ast.AST) -> bool:
         if isinstance(part, ast.Attribute):
             return bool(self._names) and root_name(part) is not None and ast.unparse(part.value) in self._names
-        return isinstance(part, ast.ImportFrom) and self._is_own(part)
+        # A file that was not handed in is missing, and no library's.
+        return isinstance(part, ast.ImportFrom) and (self._is_own(part) or self._is_absent(part))
+
+    def _is_absent(self, part: ast.ImportFrom) -> bool:
+        return not (self._has_files or is_library(part.module or ""))
 
     def _is_own(self, part: ast.ImportFrom) -> bool:
         return part.module in self._modules or (part.level > 0 and bool(self._modules))

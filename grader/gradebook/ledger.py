@@ -162,6 +162,8 @@ def _mark(exercise: ExerciseResult, rows: Rows, earlier: Mark, is_new_answer: bo
 
 
 def _doubts(result: Result, lateness: Lateness) -> list[str]:
+    if result.hand_in.time_is_old:
+        return ["the work is newer than the worksheet that gives its time; grade it again with a fresh worksheet"]
     if lateness.handed_in:
         return []
     if not result.hand_in.marked_late:

@@ -5,14 +5,15 @@ import json
 import textwrap
 from typing import Any
 
+from grader.authoring.stubs import Stubs
 from grader.gradebook.database import KERNEL
 from grader.recording.result import ExerciseResult, Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, printable
 
 
-def source_notebook(stub_notebook: str, stubs: dict[str, str], maxima: dict[str, float]) -> bytes:
+def source_notebook(stubs: Stubs, maxima: dict[str, float]) -> bytes:
     """The learner's own stub, with each answer's cell graded. It holds no solution and no hidden check."""
-    notebook, names = json.loads(stub_notebook), {stub: name for name, stub in stubs.items()}
+    notebook, names = json.loads(stubs.notebook), {stub: name for name, stub in stubs.exercises.items()}
     for cell in notebook["cells"]:
         if name := names.get("".join(cell["source"])):
             cell["metadata"] = _graded(name, maxima[name])

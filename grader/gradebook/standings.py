@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 from grader.gradebook.ledger import Ledger
 from grader.intake.deliveries import Skipped
@@ -17,7 +16,7 @@ class Entry:
     student: str
     person: Person | None
     hand_in: HandIn
-    handed_in: datetime | None
+    handed_in: str
     score: float | None
     late_penalty: float
     earned: tuple[float | None, ...]
@@ -75,7 +74,9 @@ class Standings:
             notes.append(f"it scores 0, because {result.exercises[0].findings[0].why}")
         earned = {exercise.name: result.earned(exercise) for exercise in result.exercises}
         scores = standing.score, standing.late_penalty, tuple(earned.get(name) for name in self.maxima)
-        handed_in = self._ledger.handed_in(result)
+        at, own = self._ledger.handed_in(result), result.hand_in.at
+        has_zone = self._ledger.policy.zone or (own and own.tzinfo)
+        handed_in = f"{at:%Y-%m-%dT%H:%M:%S}{'Z' if has_zone else ''}" if at else ""
         self.entries.append(
             Entry(result.student, person, result.hand_in, handed_in, *scores, tuple(standing.pending), tuple(notes))
         )

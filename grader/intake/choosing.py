@@ -58,8 +58,9 @@ class Chooser:
             try:
                 with ExitStack() as opened:
                     found = list(self._among(latest, opened))
-            except Refused as refusal:
-                yield Skipped(latest[0].where, str(refusal), is_work=True, student=latest[0].student)
+            except Exception as error:  # One student's files must not stop the class.
+                reason = str(error) if isinstance(error, Refused) else f"it cannot be read ({error!r})"
+                yield Skipped(latest[0].where, reason, is_work=True, student=latest[0].student)
                 return
             yield from found
             if any(isinstance(each, Submission) or each.is_work for each in found):

@@ -13,6 +13,9 @@ from grader.intake.layouts import Found, sort_download, sort_loose_files
 from grader.intake.systems import recognise
 from grader.recording.names import student_of
 
+# More zips than this, as from class/*.zip, are students' own.
+_MOST_DOWNLOADS = 20
+
 
 def find_deliveries(
     paths: list[Path], assignment: Assignment, out: Path, opened: ExitStack
@@ -27,6 +30,7 @@ def find_deliveries(
 
 def _search(paths: list[Path], assignment: Assignment, out: Path, opened: ExitStack) -> Found:
     loose: list[tuple[str, File]] = []
+    zips = sum(path.suffix.lower() == ".zip" for path in paths)
     for path in dict.fromkeys(Path(os.path.normpath(path.absolute())) for path in paths):
         if path.is_dir():
             # The output folder may lie among the submissions, and is none of them.
@@ -38,7 +42,11 @@ def _search(paths: list[Path], assignment: Assignment, out: Path, opened: ExitSt
             raise UsageError(f"{path} does not exist.")
         elif _is_linked_into(assignment.solution.parent, path):
             yield Skipped(str(path), "links are not followed")
-        elif path.suffix.lower() == ".zip" and not recognise([file_at(path)], assignment.name):
+        elif (
+            path.suffix.lower() == ".zip"
+            and zips <= _MOST_DOWNLOADS
+            and not recognise([file_at(path)], assignment.name)
+        ):
             yield from _search_zip(path, assignment.name, opened, is_alone=len(paths) == 1)
         elif may_hold_work(file_at(path)):
             loose.append((path.parent.name, file_at(path)))
@@ -60,6 +68,10 @@ def _search_zip(path: Path, assignment: str, opened: ExitStack, is_alone: bool) 
         files = files_in_zip(archive, opened)
     except Refused as refusal:
         yield Skipped(str(path), str(refusal), is_work=True)
+        return
+    code = [file for file in files if may_hold_work(file)]
+    if not is_alone and len(code) == 1 and not recognise(files, assignment):
+        yield Delivery(stem(archive.name), archive.where, files)
         return
     yield from sort_download(files, stem(file_at(path).name), assignment, opened, is_zip=True)
 

@@ -1,5 +1,6 @@
 """The files in a folder or a zip, side by side. Nothing is ever unpacked under its own name."""
 
+import errno
 import io
 import os
 import shutil
@@ -98,7 +99,9 @@ def files_in_zip(archive: File, opened: ExitStack) -> list[File]:
         zipped = opened.enter_context(_open_zip(_ShortReads(stream)))
     except _DAMAGE as error:
         raise Refused(f"{archive.name} is not a whole zip file ({error})") from error
-    except (FileNotFoundError, PermissionError) as error:
+    except OSError as error:
+        if error.errno == errno.ENOSPC:
+            raise
         raise Refused(f"{archive.name} cannot be read ({error.strerror})") from error
     if len(zipped.filelist) > MAX_ENTRIES:
         raise Refused(f"{archive.name} holds more than {MAX_ENTRIES:,} files")

@@ -117,7 +117,7 @@ def _header_score(cells: list[str], below: list[str]) -> int:
 def _read_list(table: Table) -> ClassList:
     keys = [column_key(heading) for heading in table.header]
     headings, ids = dict(_HEADINGS), _IDS
-    if is_canvas := {"student", "id", "section"} <= set(keys):
+    if is_canvas := {"id", "section"} <= set(keys) and not {"student", "sisloginid"}.isdisjoint(keys):
         headings["lms_id"], ids = ("id",), ["sisloginid", "sisuserid"]
     people: dict[str, Person] = {}
     columns: dict[str, float] = {}

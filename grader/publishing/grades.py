@@ -29,11 +29,10 @@ def plain_sheet(standings: Standings, out_of: float | None, _: str | None) -> Sh
     sheet, most = Sheet([[*header]]), out_of or standings.max_score
     for entry in standings.entries:
         score, penalty = (_scaled(points, standings, most) for points in (entry.score, entry.late_penalty))
-        handed_in = entry.handed_in and f"{entry.handed_in:%Y-%m-%dT%H:%M:%SZ}"
         status = "; ".join(entry.pending) or "graded"
         earned = map(_number, entry.earned)
         sheet.rows.append(
-            [entry.student, entry.name, entry.email, score, _number(most), penalty, handed_in, status, *earned]
+            [entry.student, entry.name, entry.email, score, _number(most), penalty, entry.handed_in, status, *earned]
         )
     for person, why in standings.absent():
         row = [person.id, person.name, person.email, None, _number(most), None, None, why]

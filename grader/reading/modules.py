@@ -1,7 +1,6 @@
 """Adds to a program what it needs from the learner's other files."""
 
 import ast
-import site
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,6 +9,7 @@ from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
+from grader.course import Course
 from grader.reading.cells import written_modules
 from grader.reading.program import Program
 from grader.reading.slicing import Slicer
@@ -32,7 +32,12 @@ class Modules:
             parts = {"": program} | needed
             mentioned = {program.name} | {word for part in parts.values() for word in _words(part.nodes)}
             names = {name for key, part in parts.items() for name in _imports(key, part.nodes)}
-            keys = {key for name in names for key in (name, f"{name}.__init__") if key in self._texts and _is_own(key)}
+            keys = {
+                key
+                for name in names
+                for key in (name, f"{name}.__init__")
+                if key in self._texts and not is_library(key)
+            }
             if len(keys) > _MAX_MODULES:
                 raise Unreadable(f"An answer imports more than {_MAX_MODULES} of your own files.")
             now = {key: Program(key, self._slicer(key).statements_for(mentioned)) for key in sorted(keys)}
@@ -78,9 +83,13 @@ def _imports(importer: str, nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 @cache
-def _is_own(module: str) -> bool:
+def is_library(module: str) -> bool:
     """A library wins over a file of its name, so that a file cannot pass a library's work off as the learner's."""
-    top = module.split(".")[0]
-    folders = [*site.getsitepackages(), *(entry for entry in sys.path if entry.endswith("-packages"))]
-    found = PathFinder.find_spec(top, folders)
-    return top not in (*sys.stdlib_module_names, "grader", "submission") and not (found and found.loader)
+    top, here = module.split(".")[0], Path.cwd()
+    installed = [
+        each
+        for each in sys.path
+        if each.endswith("-packages") or not (here == Path(each).absolute() or Course.around(Path(each)))
+    ]
+    found = PathFinder.find_spec(top, installed)
+    return top in (*sys.stdlib_module_names, "grader", "submission") or bool(found and found.loader)

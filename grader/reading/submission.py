@@ -24,6 +24,7 @@ class HandIn(msgspec.Struct, frozen=True, omit_defaults=True):
     at: datetime | None = None  # without a zone, in that of the due date
     attempt: int = 0  # orders attempts that have no time
     marked_late: bool = False
+    time_is_old: bool = False  # the work is newer than the worksheet that gave the time
 
     def is_before(self, other: "HandIn") -> bool:
         if self.at and other.at and bool(self.at.tzinfo) == bool(other.at.tzinfo):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from grader.errors import UsageError
 from grader.reading.submission import HandIn
@@ -31,8 +32,6 @@ class OutputFolder:
     @contextmanager
     def locked(self) -> Iterator["OutputFolder"]:
         """Makes the folder, and keeps other runs out of it. The lock ends with the process, however that ends."""
-        from filelock import FileLock, Timeout
-
         lock = FileLock(self.private / "lock")
         try:
             self.root.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -1,7 +1,7 @@
 """One run of `grade` or `regrade`: attempts go in, and results, gradebook and reports come out."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -11,10 +11,12 @@ import msgspec
 
 from grader.batch.grading import Grading
 from grader.course import Assignment, Course
+from grader.errors import GraderFault
 from grader.gradebook.records import Records, Setting
 from grader.intake.choosing import Chooser
 from grader.intake.deliveries import Delivery, Skipped
 from grader.intake.students import by_student
+from grader.reading.stubs import read_stubs
 from grader.reading.submission import HandIn, Submission
 from grader.reading.work import read_solution
 from grader.recording.files import write_if_changed
@@ -79,7 +81,7 @@ class Run:
         from grader.authoring.stubs import generate_stubs
         from grader.gradebook.notebooks import source_notebook
 
-        stubs, known = generate_stubs(self.assignment), ledger.database.maxima
+        stubs, known = read_stubs(self.assignment), ledger.database.maxima
         # A broken reference does not know its points.
         maxima = {
             name: known.get(name, done.verdict.max_score) if done.fault else done.verdict.max_score
@@ -91,12 +93,14 @@ class Run:
         setting = Setting(
             course="" if self.assignment.course == Course.bundled() else str(self.assignment.course.root),
             checks_digest=grading.checks_digest,
-            stubs=stubs.exercises,
+            stubs=stubs,
             solutions={name: "\n".join(each.text for each in program.statements) for name, program in programs.items()},
             not_graded=ledger.records.setting().not_graded,
         )
         ledger.records.keep(setting)
-        write_if_changed(ledger.directory.source, source_notebook(stubs.notebook, stubs.exercises, maxima))
+        # A broken solution is reported with its exercise, and must not hold up the others.
+        with suppress(GraderFault):
+            write_if_changed(ledger.directory.source, source_notebook(generate_stubs(self.assignment), maxima))
 
     def _submissions(
         self, attempts: list[list[Delivery]], earlier: dict[str, HandIn], ledger: "Ledger"
@@ -118,15 +122,20 @@ class Run:
     def _merged(self, submission: Submission, earlier: HandIn, ledger: "Ledger") -> HandIn:
         """A plain file says less than a download did: the student is the same, and so is the time of the same work."""
         new = submission.hand_in
+        if new.system == "moodle" and new.at and new.at == earlier.at:
+            return msgspec.structs.replace(new, time_is_old=earlier.time_is_old or not self._is_same_work(submission))
         if new.system:
             return new
         if new.at:
             is_same_time = earlier.at and ledger.policy.aware(earlier.at) == new.at
             return earlier if is_same_time else msgspec.structs.replace(earlier, at=new.at)
-        stored = self.folder.load_if_whole(submission.student, self.assignment.name)
-        if submission.is_kept or (stored and stored.work_digest == submission.digest):
+        if submission.is_kept or self._is_same_work(submission):
             return earlier
         return msgspec.structs.replace(earlier, at=None, marked_late=False)
+
+    def _is_same_work(self, submission: Submission) -> bool:
+        stored = self.folder.load_if_whole(submission.student, self.assignment.name)
+        return bool(stored and stored.work_digest == submission.digest)
 
     def _keep_skipped(self, ledger: "Ledger", paths: list[Path]) -> None:
         """Work that an earlier run could not grade stays listed, until its download or its student is graded again."""

@@ -4,6 +4,7 @@ File permissions alone would leave it whatever is open to all, such as /tmp and 
 """
 
 import errno
+import fcntl
 import os
 import shutil
 import stat
@@ -45,14 +46,13 @@ def shared_objects_in(folders: Iterable[str]) -> set[str]:
 
 def prepare_jail(readable: Collection[str], names: Iterable[str]) -> Path:
     """Made once for each state of the libraries. `names` are the paths, links included, by which they are reached."""
-    from filelock import FileLock
-
     home = Path(os.environ.get("XDG_CACHE_HOME") or "/var/cache").resolve() / "tensorgrade"
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Installing a package changes the time of its site-packages folder.
     state = [(path, int(Path(path).stat().st_mtime)) for path in sorted({*readable, sysconfig.get_path("purelib")})]
-    jail = home / f"jail-{sha256(repr(state).encode()).hexdigest()[:16]}"
-    with FileLock(home / "lock"):
+    jail = home / f"jail-{sha256(repr(state).encode() + Path(__file__).read_bytes()).hexdigest()[:16]}"
+    with (home / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not jail.is_dir():
             shutil.rmtree(partial := home / "partial", ignore_errors=True)
             usual = os.umask(0o022)
