@@ -169,6 +169,9 @@ def test_an_existing_course_takes_our_assignment_beside_its_own(tmp_path, graded
     assert not (course / "gradebook.db").exists()
     assert (course / "submitted/one/metrics/metrics.ipynb").read_text() == files["one/metrics/metrics.ipynb"]
 
+    write_folder(course, {"submitted/two/metrics/timestamp.txt": "2027-02-01 10:00:00 UTC"})
+    assert exported(course)["two"]["score"] == "6"
+    assert (course / "submitted/two/metrics/timestamp.txt").read_text() == "2027-02-01 10:00:00 UTC"
     succeed(
         "grade",
         "metrics",

@@ -150,6 +150,16 @@ def test_an_extension_can_be_given_before_the_work_arrives(out, graded):
     assert scores(out)["absent"] == "6.1"
 
 
+def test_a_time_written_by_hand_outlasts_an_export_and_counts_after_a_regrade(out):
+    succeed("due", "metrics", "2027-03-13", "--zone", "Asia/Tokyo", "--percent-per-day", "10", "--out", out)
+    stamp = out / "submitted/early/metrics/timestamp.txt"
+    assert stamp.read_text() == "2027-03-13 14:59:30.000000 UTC"
+    stamp.write_text("2027-03-14 16:00")
+    assert scores(out)["early"] == "7"
+    succeed("regrade", "metrics", "--out", out)
+    assert scores(out)["early"] == "5.2"
+
+
 def test_a_mark_stands_until_its_answer_is_handed_in_anew(out, graded):
     succeed("mark", "metrics", "writer", WRITTEN, "2", "--out", out)
     run = regrade(out, graded, {blackboard("writer", "2027-03-13-11-00-00"): f"# moved down\n{MISTAKEN}"})

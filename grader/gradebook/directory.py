@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+from collections.abc import Collection
 from contextlib import chdir, suppress
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -14,7 +15,7 @@ from traitlets.config.loader import PyFileConfigLoader
 
 from grader.errors import UsageError
 from grader.gradebook.library import CourseDirectory, parse_utc
-from grader.gradebook.records import Records
+from grader.gradebook.notebooks import is_our_source
 from grader.intake.kept import is_kept_notebook, kept_notebook
 from grader.intake.layouts import TIMESTAMP
 from grader.reading.submission import Submission
@@ -71,7 +72,7 @@ class Directory:
         return self._place(self._paths.source_directory, ".") / f"{self._assignment}.ipynb"
 
     def refuse_foreign_source(self) -> None:
-        if self.source.exists() and not Records(self._folder, self._assignment).exist:
+        if self.source.exists() and not is_our_source(self.source):
             raise UsageError(f"{self.source} is an assignment of this nbgrader course already. Use another --out.")
 
     def submitted(self, student: str) -> Path:
@@ -90,8 +91,7 @@ class Directory:
         """Work that nbgrader has collected there is moved aside, never overwritten."""
         folder = self.submitted(submission.student)
         path = folder / f"{self._assignment}.ipynb"
-        is_ours = path.is_file() and is_kept_notebook(path.read_bytes())
-        if not is_ours and folder.is_dir() and any(each.name[0] != "." for each in folder.iterdir()):
+        if not self._is_ours(folder) and folder.is_dir() and any(each.name[0] != "." for each in folder.iterdir()):
             aside = (
                 self._folder.private / "replaced" / folder.parent.name / f"{self._assignment}-{secrets.token_hex(4)}"
             )
@@ -109,13 +109,25 @@ class Directory:
         if (secret := self.submitted(student) / "submission_secret.txt").is_file() and not secret.is_symlink():
             write_if_changed(self.autograded(student).with_name(secret.name), secret.read_bytes())
 
-    def stamp(self, student: str, time: datetime | None) -> None:
-        """formgrader counts work as graded only while its time is the gradebook's."""
-        for folder in filter(Path.is_dir, (self.submitted(student), self.autograded(student).parent)):
-            if time is None:
-                (folder / TIMESTAMP).unlink(missing_ok=True)
-            elif self._time_in(folder) != time:
-                write_whole(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode(), alone=True)
+    def stamp_submitted(
+        self, student: str, time: datetime | None, *, only_over: Collection[datetime | None] = ()
+    ) -> None:
+        """formgrader counts work as graded only while its time is the gradebook's. Collected work keeps its own."""
+        folder = self.submitted(student)
+        if (
+            (stamped := self._time_in(folder)) != time
+            and (not only_over or stamped in only_over)
+            and self._is_ours(folder)
+        ):
+            _stamp(folder, time)
+
+    def stamp_autograded(self, student: str, time: datetime | None) -> None:
+        if self._time_in(folder := self.autograded(student).parent) != time:
+            _stamp(folder, time)
+
+    def _is_ours(self, folder: Path) -> bool:
+        path = folder / f"{self._assignment}.ipynb"
+        return path.is_file() and is_kept_notebook(path.read_bytes())
 
     def _time_in(self, folder: Path) -> datetime | None:
         with suppress(OSError, ValueError, OverflowError):
@@ -125,6 +137,13 @@ class Directory:
 
     def _place(self, step: str, student: str) -> Path:
         return Path(self._paths.format_path(step, student, self._assignment))
+
+
+def _stamp(folder: Path, time: datetime | None) -> None:
+    if time:
+        write_whole(folder / TIMESTAMP, f"{time:%Y-%m-%d %H:%M:%S.%f} UTC".encode(), alone=True)
+    else:
+        (folder / TIMESTAMP).unlink(missing_ok=True)
 
 
 def _settings(root: Path) -> Config:

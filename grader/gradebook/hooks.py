@@ -13,7 +13,7 @@ from traitlets.utils.importstring import import_item
 
 from grader.errors import GraderFault
 from grader.gradebook.ledger import open_ledger
-from grader.gradebook.notebooks import graded_notebook
+from grader.gradebook.notebooks import graded_notebook, is_our_source
 from grader.gradebook.records import Records
 from grader.gradebook.standings import Standings
 from grader.publishing.spreadsheet import csv_bytes
@@ -57,13 +57,21 @@ def _is(step: Any, kind: type) -> bool:
     return issubclass(_class(step), kind)
 
 
+def _is_ours(folder: OutputFolder, resources: Any) -> bool:
+    """Either sign will do, since otherwise nbgrader would run the work itself."""
+    name = resources["nbgrader"]["assignment"]
+    return Records(folder, name).exist or is_our_source(folder.root / "source" / name / f"{name}.ipynb")
+
+
 def _unless_ours(step: Any, folder: OutputFolder) -> type:
     usual = _class(step)
 
     def preprocess(self: Any, notebook: Any, resources: Any) -> Any:
         records = Records(folder, resources["nbgrader"]["assignment"])
         # The course's own late penalties hold until the assignment is given a policy of ours.
-        if not records.exist or (_is(usual, AssignLatePenalties) and records.policy().percent_per_day is None):
+        if not _is_ours(folder, resources) or (
+            _is(usual, AssignLatePenalties) and records.policy().percent_per_day is None
+        ):
             return usual.preprocess(self, notebook, resources)
         return notebook, resources
 
@@ -75,7 +83,7 @@ class _OurStep(NbGraderPreprocessor):  # type: ignore[misc]
 
     def preprocess(self, notebook: Any, resources: Any) -> Any:
         assignment, student = resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
-        if Records(self.folder, assignment).exist:
+        if _is_ours(self.folder, resources):
             notebook = self.apply(notebook, assignment, student_of(student))
         return notebook, resources
 
@@ -92,6 +100,8 @@ class _Blank(_OurStep):
 
 class _Grade(_OurStep):
     def apply(self, notebook: Any, assignment: str, student: str) -> Any:
+        if not Records(self.folder, assignment).exist:
+            raise GraderFault(f"This folder has forgotten the course of {assignment}. Run `grader add` again.")
         converter = self.parent.parent
         # nbgrader goes student by student. A whole class is graded in one go, when the first one comes.
         is_whole_class = converter.coursedir.student_id == "*" and not converter.coursedir.student_id_exclude
@@ -105,7 +115,7 @@ class _Grade(_OurStep):
         refused = [
             each.reason
             for each in Records(self.folder, assignment).setting().not_graded
-            if each.student == student and each.is_work
+            if each.student == student and each.is_work and Path(each.where).is_relative_to(self.folder.root)
         ]
         if result is None or result.score is None or refused or not graded[assignment].stdout:
             raise GraderFault("\n".join(refused) or graded[assignment].stderr)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 import msgspec
 
@@ -45,6 +45,7 @@ class Ledger:
         """Enters what has just been graded, in place of the `stored` result."""
         if not submission.is_kept:
             self.directory.keep(submission)
+            self.directory.stamp_submitted(result.student, self.handed_in(result))
         is_lost = stored is None and self.folder.has_result(result.student, self.assignment)
         earlier = {each.name: each.answer_digest for each in stored.exercises} if stored else {}
         is_new_work = is_lost or bool(stored and stored.work_digest != result.work_digest)
@@ -86,6 +87,7 @@ class Ledger:
                 if each.name in rows.grades
             }
             standing = Standing(None, marks={name: mark for name, mark in marks.items() if mark != Mark()})
+            standing.name = self._name(result)
             result = msgspec.structs.replace(result, standing=standing)
             standing.pending = self._pending(result)
             earned = sum(result.earned(each) or 0 for each in result.exercises)
@@ -98,14 +100,19 @@ class Ledger:
         student = result.student
         if is_changed or not self.directory.autograded(student).exists():
             self.directory.show(student, graded_notebook(result))
-        self.directory.stamp(student, self.handed_in(result))
+        self.directory.stamp_autograded(student, self.handed_in(result))
         if is_changed or not self.folder.report_path(student, self.assignment).exists():
             self.folder.save(result, render_report(result))
+
+    def _name(self, result: Result) -> str:
+        """Canvas' file names run a name together, so those are no name to show."""
+        person, hand_in = self.person(result), result.hand_in
+        return (person and person.name) or ("" if hand_in.system == "canvas" else hand_in.name)
 
     def _describe_student(self, result: Result, rows: Rows) -> None:
         """Fills in only what is missing: an existing course knows its students better."""
         person, hand_in = self.person(result) or Person(result.student), result.hand_in
-        name = (person.name or hand_in.name).translate(_HARMLESS)
+        name = self._name(result).translate(_HARMLESS)
         last, comma, first = name.partition(", ")
         first, _, last = (first, comma, last) if comma else name.rpartition(" ")
         known = {"first_name": first, "last_name": last} if first and last else {}
@@ -129,6 +136,9 @@ class Ledger:
 
     def _apply_deadline(self, result: Result, standing: Standing, rows: Rows, earned: float) -> None:
         at, due = self.handed_in(result), self.database.due
+        # A time there that is not the gradebook's has been put there since, and waits for a regrade.
+        known = rows.submission["timestamp"]
+        self.directory.stamp_submitted(result.student, at, only_over=[known and known.replace(tzinfo=UTC)])
         rows.submission.set(timestamp=at and at.replace(tzinfo=None))
         if due:
             if extension := self._extension(result):

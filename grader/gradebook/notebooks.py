@@ -3,6 +3,7 @@
 import base64
 import json
 import textwrap
+from pathlib import Path
 from typing import Any
 
 from grader.authoring.stubs import Stubs
@@ -10,14 +11,21 @@ from grader.gradebook.database import KERNEL
 from grader.recording.result import ExerciseResult, Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, printable
 
+_MARKER = "tensorgrade_source"
+
 
 def source_notebook(stubs: Stubs, maxima: dict[str, float]) -> bytes:
     """The learner's own stub, with each answer's cell graded. It holds no solution and no hidden check."""
     notebook, names = json.loads(stubs.notebook), {stub: name for name, stub in stubs.exercises.items()}
+    notebook["metadata"][_MARKER] = True
     for cell in notebook["cells"]:
         if name := names.get("".join(cell["source"])):
             cell["metadata"] = _graded(name, maxima[name])
     return json.dumps(notebook, indent=1).encode()
+
+
+def is_our_source(path: Path) -> bool:
+    return path.is_file() and f'"{_MARKER}"'.encode() in path.read_bytes()
 
 
 def graded_notebook(result: Result) -> bytes:

@@ -55,6 +55,7 @@ class Standing(msgspec.Struct):
     late_penalty: float = 0
     lateness: Lateness | None = None
     notes: list[str] = []
+    name: str = ""  # the student's, where that is known
 
 
 class Result(msgspec.Struct, kw_only=True):

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from os.path import abspath, realpath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -139,7 +140,10 @@ class Run:
 
     def _keep_skipped(self, ledger: "Ledger", paths: list[Path]) -> None:
         """Work that an earlier run could not grade stays listed, until its download or its student is graded again."""
-        setting, roots = ledger.records.setting(), tuple(f"{path.absolute()}/" for path in paths)
+        setting, roots = (
+            ledger.records.setting(),
+            tuple(f"{form(path)}/" for path in paths for form in (abspath, realpath)),
+        )
         regraded = set(self.students) if paths else set()
         earlier = [
             each
