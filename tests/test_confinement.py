@@ -43,3 +43,22 @@ def test_a_patched_library_does_not_reach_the_next_submission(judge):
     for _ in range(2):
         assert summary(judge("relu", trying("np.exp = None"))) == ("passed",)
     assert summary(judge("sigmoid", SIGMOID)) == ("passed",)
+
+
+def test_a_shared_training_set_cannot_be_changed_for_the_next_submission(judge):
+    vandal = """
+import mmap, os
+def train_fashion_model(images, labels):
+    images[:] = 0
+    for descriptor in range(3, 64):
+        for write in (lambda: os.pwrite(descriptor, b'x', 0), lambda: mmap.mmap(descriptor, 0).write(b'x')):
+            try:
+                if os.fstat(descriptor).st_size > 10**7:
+                    write()
+                    print("written")
+            except OSError:
+                print("refused")
+"""
+    verdict = judge("train_fashion_model", vandal)
+    assert (summary(verdict), set(verdict.output.split())) == (("wrong", "argument-changed"), {"refused"})
+    assert summary(judge("train_fashion_model", (ROOT / "solutions/essentials.py").read_text())) == ("passed",)

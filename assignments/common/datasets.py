@@ -43,7 +43,7 @@ def fashion(folder: Path = DATA, part: str = "train") -> Examples:
 
 
 def scaled(images: np.ndarray) -> np.ndarray:
-    return images.astype(np.float32) / 255
+    return np.asarray(np.divide(images, 255, dtype=np.float32))
 
 
 def heart() -> "pd.DataFrame":

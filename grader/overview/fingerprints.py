@@ -1,11 +1,15 @@
 """An answer as a set of numbers that survives renaming, comments and layout, by copydetect's winnowing."""
 
 import re
+import sys
 import zlib
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -44,19 +48,26 @@ class Fingerprints:
             write_whole(self._path, sha256(body).digest() + body, alone=True)
 
 
-def _fingerprints(text: str, stub: str, is_prose: bool) -> bytes:
-    from copydetect.utils import winnow
+@cache
+def _copydetect() -> Any:
+    """Its tools alone: the package's own start-up loads Matplotlib, for a report that we do not use."""
+    spec = find_spec("copydetect")
+    assert spec
+    sys.modules.setdefault("copydetect", module_from_spec(spec))
+    return import_module("copydetect.utils")
 
+
+def _fingerprints(text: str, stub: str, is_prose: bool) -> bytes:
     hashes = _hashes(text[:_MAX_CHARACTERS], is_prose)
-    chosen = winnow(hashes, _WINDOW)[0] if len(hashes) else hashes
+    chosen = _copydetect().winnow(hashes, _WINDOW)[0] if len(hashes) else hashes
     return np.setdiff1d(chosen, _stub_hashes(stub, is_prose)).astype(np.uint32).tobytes()
 
 
 def _hashes(text: str, is_prose: bool) -> np.ndarray:
-    from copydetect.utils import filter_code
-
     filtered = (
-        re.sub(r"\W", "", text.casefold()) if is_prose else filter_code(_NOT_THE_ANSWER.sub("", text), "", "python")[0]
+        re.sub(r"\W", "", text.casefold())
+        if is_prose
+        else _copydetect().filter_code(_NOT_THE_ANSWER.sub("", text), "", "python")[0]
     )
     # The library's own hashes differ from one process to the next.
     grams = (filtered[start : start + _GRAM].encode() for start in range(len(filtered) - _GRAM + 1))

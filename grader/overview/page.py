@@ -11,11 +11,15 @@ from grader.recording.files import write_if_changed
 from grader.reporting.html import environment
 
 
-def write_class_report(ledger: Ledger) -> Standings:
+def similarity_for(ledger: Ledger) -> Similarity:
+    kept = ledger.folder.private / "cache" / ledger.assignment / "fingerprints.msgpack"
+    return Similarity(ledger.records.setting(), Fingerprints(kept))
+
+
+def write_class_report(ledger: Ledger, similarity: Similarity | None = None) -> Standings:
     """Brings every learner's report up to date on the way."""
     standings, tally = Standings(ledger), Tally()
-    fingerprints = Fingerprints(ledger.folder.private / "cache" / ledger.assignment / "fingerprints.msgpack")
-    similarity = Similarity(ledger.records.setting(), fingerprints)
+    similarity = similarity or similarity_for(ledger)
     for result in standings.gather():
         tally.add(result)
         similarity.add(result)

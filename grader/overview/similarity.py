@@ -32,12 +32,19 @@ class Similarity:
         self._students: dict[str, dict[bytes, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._prose: set[str] = set()
 
-    def add(self, result: Result) -> None:
+    def prepare(self, result: Result) -> list[tuple[str, bytes]]:
+        """The slow part of `add`. Done while the class is being graded, it leaves no core idle at the end."""
+        prints = []
         for exercise in result.exercises:
             if exercise.outcome != "not_started" and exercise.name in self._setting.stubs:
                 self._prose |= {exercise.name} if exercise.written_answer else set()
                 text = exercise.written_answer or "\n".join(line.text for line in exercise.code)
-                self._students[exercise.name][self._prints(exercise.name, text)].append(result.student)
+                prints.append((exercise.name, self._prints(exercise.name, text)))
+        return prints
+
+    def add(self, result: Result) -> None:
+        for exercise, prints in self.prepare(result):
+            self._students[exercise][prints].append(result.student)
 
     def groups(self) -> list[Group]:
         groups: dict[tuple[tuple[str, ...], bool], Group] = {}

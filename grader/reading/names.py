@@ -22,6 +22,7 @@ _NAMESPACES = {"builtins", "__builtins__", "globals", "locals", "modules", "vars
 _KERAS_REGISTRY = {"get_custom_objects", "register_keras_serializable"}
 _SHARES_SETTINGS_WITH = {"keras": "tensorflow", "seaborn": "matplotlib"}
 ANYTHING = "*"
+_MAX_KNOWN, _MAX_SHARED_CHARACTERS = 1000, 3000
 
 
 @dataclass
@@ -40,7 +41,21 @@ class Names:
     packages: set[str] = field(default_factory=set)  # imported at once or when called
 
 
+_known: dict[tuple[str, bool], Names] = {}
+
+
 def names_in(statement: Statement) -> Names:
+    """Not to be changed: a class has most statements in common, so they are looked at once."""
+    if len(statement.text) > _MAX_SHARED_CHARACTERS:
+        return _names_in(statement)
+    if (key := (statement.text, statement.node is None)) not in _known:
+        if len(_known) >= _MAX_KNOWN:
+            _known.clear()
+        _known[key] = _names_in(statement)
+    return _known[key]
+
+
+def _names_in(statement: Statement) -> Names:
     node = statement.node
     if node is None:
         return Names(binds={"".join(groups) for groups in _BROKEN_BINDING.findall(statement.text)})

@@ -27,9 +27,6 @@ class Channel:
     def __init__(self, connection: socket.socket, watch: Callable[[], None] | None = None) -> None:
         self.connection = connection
         self._watch = watch
-        # A training set then crosses in a few steps. The system may grant less, or refuse.
-        with suppress(OSError):
-            connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * _CHUNK_BYTES)
         connection.setblocking(watch is None)
 
     def send(self, message: object) -> None:
@@ -44,6 +41,21 @@ class Channel:
                     continue
                 except ConnectionError as error:
                     raise Closed from error
+
+    def send_file(self, descriptor: int) -> None:
+        while True:
+            self._wait(writing=True)
+            try:
+                with suppress(BlockingIOError):
+                    socket.send_fds(self.connection, [b"f"], [descriptor])
+                    return
+            except ConnectionError as error:
+                raise Closed from error
+
+    def receive_file(self) -> int:
+        if not (descriptors := socket.recv_fds(self.connection, 1, 1)[1]):
+            raise Closed
+        return descriptors[0]
 
     def receive(self, max_bytes: int | None = None) -> bytearray:
         (size,) = _HEADER.unpack(self._read(_HEADER.size))

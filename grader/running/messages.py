@@ -38,6 +38,7 @@ class Call(msgspec.Struct, tag=True):
     arguments: list[Packed]
     keywords: dict[str, Packed] = {}
     form: Form = "arrays"
+    shared: list[int] = []  # the arguments whose data follows as files
 
 
 class Error(msgspec.Struct):

@@ -15,10 +15,12 @@ import psutil
 
 from grader.course import Limits
 from grader.errors import Disturbed, GraderFault
+from grader.running import sharing
 from grader.running.channel import Channel, Closed, TooLarge
 from grader.running.confinement import SCRATCH_IN_JAIL
-from grader.running.launchers import Launcher
-from grader.running.messages import Prepare, Reply, Request
+from grader.running.launchers import ForkLauncher, Launcher
+from grader.running.messages import Call, Prepare, Reply, Request
+from grader.running.values import Array
 
 MAX_REPLY_BYTES = 32 * 2**20
 MAX_THREADS = 200
@@ -101,7 +103,7 @@ class Supervisor:
         self._last_look = time.monotonic()
         self._waiting = self._sending = True
         try:
-            self._channel.send(request)
+            self._send(request)
             self._sending = False
             body = self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received))
             self._received += len(body)
@@ -118,6 +120,22 @@ class Supervisor:
         if reply.error or reply.passed_over:
             self._blame_full_disk()
         return reply
+
+    def _send(self, request: Request) -> None:
+        large: dict[int, Array] = {}
+        if isinstance(request, Call) and isinstance(self._launcher, ForkLauncher):
+            arrays = {index: each for index, each in enumerate(request.arguments) if isinstance(each, Array)}
+            large = {index: each for index, each in arrays.items() if len(each.data) >= sharing.LEAST_BYTES}
+            for index, each in large.items():
+                request.arguments[index] = Array(each.dtype, each.shape, memoryview(b""))
+            request.shared = list(large)
+        self._channel.send(request)
+        for each in large.values():
+            descriptor = sharing.open_shared(each.data)
+            try:
+                self._channel.send_file(descriptor)
+            finally:
+                os.close(descriptor)
 
     def end(self, reason: Ended | None) -> NoReturn:
         """Stops the child for good. Without a reason, how it exited is the reason."""

@@ -29,6 +29,7 @@ from grader.teaching.engine import Choices, start_grading
 if TYPE_CHECKING:
     from grader.gradebook.ledger import Ledger
     from grader.gradebook.standings import Standings
+    from grader.overview.similarity import Similarity
 
 
 @dataclass
@@ -56,12 +57,16 @@ class Run:
             from grader.overview.page import write_class_report
 
             with open_ledger(self.folder, name) as ledger:
-                self._record(ledger, grading, self._submissions(attempts, earlier, ledger), len(attempts))
+                similarity = self._record(ledger, grading, self._submissions(attempts, earlier, ledger), len(attempts))
                 stack.close()
                 self._keep_skipped(ledger, paths)
-                self.standings = write_class_report(ledger)
+                self.standings = write_class_report(ledger, similarity)
 
-    def _record(self, ledger: "Ledger", grading: Grading, submissions: Iterator[Submission], count: int) -> None:
+    def _record(
+        self, ledger: "Ledger", grading: Grading, submissions: Iterator[Submission], count: int
+    ) -> "Similarity":
+        from grader.overview.page import similarity_for
+
         ledger.directory.refuse_foreign_source()
         with progress_bar() as progress:
             task = progress.add_task("Grading", total=count)
@@ -69,6 +74,7 @@ class Run:
             # The points are known only once the reference has run, and the class need not wait for that.
             first = list(islice(results, 1))
             self._set_up(ledger, grading)
+            similarity = similarity_for(ledger)
             for submission, result in chain(first, results):
                 stored = self.folder.load_if_whole(result.student, result.assignment)
                 result = ledger.record(submission, result, stored)
@@ -76,7 +82,9 @@ class Run:
                     self.changes[result.student] = lines
                 self.summary.add(result)
                 self.students.append(result.student)
+                similarity.prepare(result)
                 progress.advance(task)
+        return similarity
 
     def _set_up(self, ledger: "Ledger", grading: Grading) -> None:
         from grader.authoring.stubs import generate_stubs

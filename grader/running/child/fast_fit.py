@@ -12,10 +12,12 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from grader.running import sharing
 from grader.running.child import internals
 from grader.running.child.epochs import Arrays, Batches, Data
 from grader.running.child.methods import is_stock, overridden
 
+_ALIGNMENT = 64
 _MUST_BE_UNSET = ("class_weight", "sample_weight", "steps_per_epoch", "validation_steps")
 _STEP_METHODS = ("train_step", "test_step", "make_train_function", "make_test_function", "evaluate")
 _METRIC_METHODS = ("compute_metrics", "get_metrics_result", "reset_metrics")
@@ -93,11 +95,21 @@ def _data(source: Any, batch_size: int, shuffle: bool) -> Data:
 def _as_tensors(pair: Any) -> tuple[Any, Any]:
     if not isinstance(pair, tuple | list) or not all(isinstance(part, np.ndarray | tf.Tensor) for part in pair):
         raise TypeError("not a pair of arrays")
-    x, y = (tf.convert_to_tensor(part) for part in pair)
+    x, y = map(_as_tensor, pair)
     if not 0 < len(x) == len(y):
         raise ValueError("the lengths differ")
     x, y = (tf.cast(part, keras.config.floatx()) if part.dtype.is_floating else part for part in (x, y))
     return x, y
+
+
+def _as_tensor(part: Any) -> Any:
+    """A large array is used where it lies, if TensorFlow's kernels can take it so."""
+    is_plain = (
+        type(part) is np.ndarray and part.dtype == np.float32 and part.flags.c_contiguous and part.flags.writeable
+    )
+    if is_plain and part.nbytes >= sharing.LEAST_BYTES and part.ctypes.data % _ALIGNMENT == 0:
+        return tf.experimental.dlpack.from_dlpack(part.__dlpack__())
+    return tf.convert_to_tensor(part)
 
 
 def _stepping_by_epoch(model: Any) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from grader.running import sharing
 from grader.running.channel import Channel, Closed
 from grader.running.child import SPARE_THREADS, libraries, seeding
 from grader.running.child.tracebacks import FILE_NAME, describe_error
@@ -41,14 +42,25 @@ def serve(connection: socket, confine: Callable[[str], str]) -> None:
                     libraries.preload(request.packages)
                     _settle_in(confine(request.scratch))
                     reply = Reply()
+                elif isinstance(request, Load):
+                    reply = session.load(request)
                 else:
-                    reply = session.load(request) if isinstance(request, Load) else session.call(request)
+                    reply = session.call(request, {index: _shared(channel, request, index) for index in request.shared})
             except BaseException as error:
                 reply = Reply(error=describe_error(error))
             for stream in (sys.__stdout__, sys.__stderr__):
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]
             channel.send(reply)
+
+
+def _shared(channel: Channel, request: Call, index: int) -> np.ndarray:
+    """Mapped twice: once for the answer, and once in the request, to show whether the answer has changed it."""
+    descriptor, packed = channel.receive_file(), request.arguments[index]
+    assert isinstance(packed, Array)
+    packed.data, own = sharing.mapped(descriptor), sharing.mapped(descriptor)
+    os.close(descriptor)
+    return np.frombuffer(own, packed.dtype).reshape(packed.shape)
 
 
 def _settle_in(scratch: str) -> None:
@@ -122,9 +134,12 @@ class _Session:
             return error
         return None
 
-    def call(self, request: Call) -> Reply:
-        arguments = [self._unpack(argument, request.form) for argument in request.arguments]
-        keywords = {name: self._unpack(value, request.form) for name, value in request.keywords.items()}
+    def call(self, request: Call, shared: dict[int, np.ndarray]) -> Reply:
+        values = (shared[n] if n in shared else unpack(each, self._resolve) for n, each in enumerate(request.arguments))
+        arguments = [_in_form(value, request.form) for value in values]
+        keywords = {
+            name: _in_form(unpack(each, self._resolve), request.form) for name, each in request.keywords.items()
+        }
         is_answer = request.scope == "answer"
         originals = list(map(_snapshot, arguments, request.arguments)) if is_answer else []
         reply = Reply()
@@ -161,14 +176,6 @@ class _Session:
             return _OBJECT_PROBES[name]
         return getattr(_child_module(module), name)
 
-    def _unpack(self, packed: Any, form: Form) -> Any:
-        value = unpack(packed, self._resolve)
-        if form == "arrays" or not isinstance(value, np.ndarray):
-            return value
-        import tensorflow as tf
-
-        return tf.constant(value.astype(np.int32) if form == "tensors" and value.dtype == np.int64 else value)
-
     def _resolve(self, reference: Reference) -> Any:
         return vars(self._module)[self._name] if reference == ANSWER else self._objects[reference.number]
 
@@ -181,6 +188,14 @@ _OBJECT_PROBES: dict[str, Callable[..., Any]] = {
     "getattr": getattr,
     "call": lambda function, /, *arguments, **keywords: function(*arguments, **keywords),
 }
+
+
+def _in_form(value: Any, form: Form) -> Any:
+    if form == "arrays" or not isinstance(value, np.ndarray):
+        return value
+    import tensorflow as tf
+
+    return tf.constant(value.astype(np.int32) if form == "tensors" and value.dtype == np.int64 else value)
 
 
 def _child_module(name: str) -> Any:

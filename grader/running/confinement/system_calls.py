@@ -17,7 +17,7 @@ _FILES = """access chdir close close_range dup dup2 dup3 faccessat faccessat2 fa
     umask unlink unlinkat write writev"""
 _MEMORY = "brk get_mempolicy madvise membarrier mincore mprotect mremap msync munmap"
 _WAITING = """clock_nanosleep epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2 futex nanosleep pause poll ppoll
-    pselect6 recvfrom restart_syscall sched_yield select sendto"""
+    pselect6 recvfrom recvmsg restart_syscall sched_yield select sendto"""
 _ITSELF = """alarm clock_getres clock_gettime exit exit_group getcpu getegid geteuid getgid getgroups getitimer getpid
     getppid getrandom getrlimit getrusage gettid gettimeofday getuid rseq rt_sigaction rt_sigprocmask rt_sigreturn
     sched_get_priority_max sched_get_priority_min sched_getaffinity sched_getparam sched_getscheduler set_robust_list
