@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 TRAINING := build_circles_model train_fashion_model build_regression_model train_heart_model build_logistic_model train_classifier
 OTHERS := tensors losses metrics plots training heart fashion text
-PEER_SIZE ?= 20
+PEER_SIZE ?= 16
 
 .PHONY: install demo test lint sweep seeds benchmark
 
@@ -33,7 +33,7 @@ seeds: $(INSTALLED)
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput --peer-size $(PEER_SIZE)
-	$(BIN)/python -m benchmarks.throughput --peer nbgrader --peer-size 6 $(addprefix --assignment ,$(OTHERS))
+	$(BIN)/python -m benchmarks.throughput --peer nbgrader --peer-size 5 $(addprefix --assignment ,$(OTHERS))
 	$(BIN)/python -m benchmarks.split
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cluster

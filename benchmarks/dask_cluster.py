@@ -1,6 +1,7 @@
 """A Dask cluster on loopback, started by the commands that the manual gives."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -11,6 +12,8 @@ from pathlib import Path
 import psutil
 from distributed import Client
 
+from benchmarks.measuring import ROOT
+
 _SECONDS_TO_START = 120
 
 
@@ -18,6 +21,7 @@ _SECONDS_TO_START = 120
 def dask_cluster(folder: Path, workers: int) -> Iterator[tuple[str, list["subprocess.Popen[bytes]"]]]:
     """Gives the scheduler's address, and the workers. Each has one thread, and its own folder."""
     folder.mkdir(parents=True)
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
     with ExitStack() as stack:
 
         def start(*arguments: str) -> "subprocess.Popen[bytes]":
@@ -31,7 +35,9 @@ def dask_cluster(folder: Path, workers: int) -> Iterator[tuple[str, list["subpro
                 "--dashboard-address=127.0.0.1:0",
             ]
             log = stack.enter_context((folder / "log").open("ab"))
-            process = stack.enter_context(subprocess.Popen(command, cwd=folder, stdout=log, stderr=log))
+            process = stack.enter_context(
+                subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+            )
             stack.callback(_stop, process.pid)
             return process
 

@@ -79,6 +79,27 @@ def test_a_draft_with_fewer_answers_is_passed_over_and_listed(tmp_path):
     assert find(tmp_path, files) == ({"one": "final.py"}, {"one/draft.py": "final.py was graded in its place"})
 
 
+def test_a_zip_past_the_limits_or_a_broken_copy_does_not_cost_the_work_beside_it(tmp_path):
+    nested = zipped({"data.csv": ""})
+    for _ in range(5):
+        nested = zipped({"z.zip": nested})
+    students, skipped = find(tmp_path, {"one/a.py": RIGHT, "one/data.zip": nested, "one/metrics.ipynb": "{"})
+    assert (students, len(skipped), skipped["one/metrics.ipynb"]) == (
+        {"one": "a.py"},
+        2,
+        "a.py was graded in its place",
+    )
+
+
+@pytest.mark.parametrize(
+    "stamp", ["2027-01-10 09:00:00.5 UTC", "2027-01-10 10:00:00.5 CET", "2027-01-10 04:00:00.5 -0500"]
+)
+def test_nbgraders_timestamps_are_read_with_their_zone(tmp_path, stamp):
+    write_folder(tmp_path, {"one/metrics/a.py": RIGHT, "one/metrics/timestamp.txt": stamp})
+    [delivery], _ = find_deliveries([tmp_path], METRICS, tmp_path / "out", ExitStack())
+    assert delivery.hand_in.at.isoformat() == "2027-01-10T09:00:00.500000+00:00"
+
+
 def test_rival_files_are_reported_and_neither_is_graded(tmp_path):
     students, skipped = find(tmp_path, {"one.py": RIGHT, "One.ipynb": notebook([MISTAKEN]), "two.py": RIGHT})
     assert students == {"two": "two.py"}

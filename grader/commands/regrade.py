@@ -18,9 +18,13 @@ def run(options: Namespace) -> int:
         students = {*kept, *ledger.folder.students(assignment.name)}
         if options.student:
             students = {each if each in kept else require_student(ledger, each) for each in options.student}
-        found = [_kept_work(student, kept.get(student)) for student in sorted(students)]
-        graded = Run(assignment, ledger.folder, [each for each in found if isinstance(each, Skipped)])
-        graded.grade([each for each in found if isinstance(each, Delivery)], Choices.of(options), [])
+        graded, deliveries = Run(assignment, ledger.folder, []), []
+        for found in (_kept_work(student, kept.pop(student, None)) for student in sorted(students)):
+            if isinstance(found, Skipped):
+                graded.skipped.append(found)
+            else:
+                deliveries.append(found)
+        graded.grade(deliveries, Choices.of(options), [])
         return print_run(graded, as_json=options.json)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 
 import msgspec
 
@@ -28,7 +29,7 @@ def open_ledger(folder: OutputFolder, assignment: str) -> Iterator["Ledger"]:
     """The folder must be locked."""
     records, directory = Records(folder, assignment), Directory(folder, assignment)
     with open_database(directory.database_url, directory.course_id, assignment) as database:
-        yield Ledger(folder, assignment, records, directory, database, records.policy(), records.roster())
+        yield Ledger(folder, assignment, records, directory, database, records.policy())
 
 
 @dataclass
@@ -39,7 +40,10 @@ class Ledger:
     directory: Directory
     database: Database
     policy: Policy
-    roster: Roster
+
+    @cached_property
+    def roster(self) -> Roster:
+        return self.records.roster()
 
     def record(self, submission: Submission, result: Result, stored: Result | None) -> Result:
         """Enters what has just been graded, in place of the `stored` result."""

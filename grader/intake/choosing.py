@@ -27,6 +27,7 @@ MAX_ZIPS = 100
 MAX_CODE_FILES = 2000
 MAX_CODE_BYTES = 500_000_000
 _MAX_CANDIDATES = 30
+_MAX_LISTED = 10
 _IMPORTING = re.compile(r"(?:\bfrom [\w. ]{1,200})?(?:\bimport\b|%run )(?:\s*\([^)]{0,2000}|.*)")
 _PLAIN_SUFFIXES = ("", ".txt", ".json")
 
@@ -71,9 +72,12 @@ class Chooser:
         unpacked = [(delivery, _unpacked(delivery.files, opened)) for delivery in deliveries]
         unusable = [file for _, files in unpacked for file in files if file.problem]
         code = [(each, files, file) for each, files in unpacked for file in self._code_among(files)]
-        for file in unusable[:10]:
+        for file in unusable[:_MAX_LISTED]:
             is_lost = not code and (is_code(file.name) or file.is_zip) and "link" not in file.problem
             yield Skipped(file.where, file.problem, is_work=is_lost, student=student)
+        if unusable[_MAX_LISTED:]:
+            more = f"{len(unusable) - _MAX_LISTED:,} more of its files cannot be opened"
+            yield Skipped(deliveries[0].where, more, student=student)
         if not code:
             if not unusable:
                 yield Skipped(deliveries[0].where, "it holds no .py or .ipynb file", student=student)
@@ -96,7 +100,8 @@ class Chooser:
         yield best[0].submission
         for other in candidates:
             is_module = other.file.name.endswith(".py") and stem(other.file.name) in best[0].imports
-            if not (other.answers.items() <= best[0].answers.items() or is_module):
+            is_covered = other.answers.items() <= best[0].answers.items() and other.submission.source
+            if other is not best[0] and not (is_covered or is_module):
                 yield Skipped(other.file.where, f"{best[0].file.name} was graded in its place", student=student)
 
     def _code_among(self, files: list[File]) -> list[File]:
@@ -110,9 +115,9 @@ class Chooser:
 
     def _may_answer(self, file: File) -> bool:
         """Quick, since a whole repository may have been handed in."""
-        if is_named_after(self._assignment.name, file) or not file.name.lower().endswith(".py"):
+        if is_named_after(self._assignment.name, file) or file.size > 4 * MAX_CODE_CHARACTERS:
             return True
-        return file.size < 4 * MAX_CODE_CHARACTERS and bool(self._mention.search(file.read(MAX_FILE_BYTES)))
+        return bool(self._mention.search(file.read(MAX_FILE_BYTES)))
 
     def _candidate(self, delivery: Delivery, files: list[File], file: File) -> _Candidate:
         submission = _submission(delivery, files, file)
@@ -162,15 +167,14 @@ def _unpacked(files: list[File], opened: ExitStack) -> list[File]:
         if not file.is_zip or file.problem:
             plain.append(file)
             continue
-        zips, size = zips + 1, size + file.size
-        if depth >= MAX_NESTING or zips > MAX_ZIPS:
-            raise Refused(f"it holds zips more than {MAX_NESTING} deep, or more than {MAX_ZIPS} of them")
-        if size > MAX_INNER_ZIP_BYTES:
-            raise Refused(f"its zips are larger than {MAX_INNER_ZIP_BYTES // 10**6:,} MB")
         try:
-            pending += [
-                (each.moved(*file.parts, *each.parts), depth + 1) for each in reversed(files_in_zip(file, opened))
-            ]
+            if depth >= MAX_NESTING or (zips := zips + 1) > MAX_ZIPS:
+                raise Refused(f"the student has zips more than {MAX_NESTING} deep, or more than {MAX_ZIPS} of them")
+            if size + file.size > MAX_INNER_ZIP_BYTES:
+                raise Refused(f"the student's zips are larger than {MAX_INNER_ZIP_BYTES // 10**6:,} MB")
+            size += file.size
+            inside = files_in_zip(file, opened)
+            pending += [(each.moved(*file.parts, *each.parts), depth + 1) for each in reversed(inside)]
         except Refused as refusal:
             plain.append(replace(file, problem=str(refusal)))
         if len(plain) + len(pending) > MAX_ENTRIES:

@@ -8,7 +8,7 @@ from grader.intake.files import File
 from grader.reading.submission import HandIn
 
 
-@dataclass
+@dataclass(slots=True)
 class Delivery:
     """One attempt of one student. The files' paths start inside it."""
 

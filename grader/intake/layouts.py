@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 
+from dateutil.tz import gettz
+
 from grader.intake.deliveries import Delivery, Skipped, is_named_after, may_hold_work, stem
 from grader.intake.files import MAX_INNER_ZIP_BYTES, File, Refused, files_in_zip
 from grader.intake.systems import Claims, recognise
@@ -137,11 +139,19 @@ def collected(student: str, files: list[File]) -> Delivery | Skipped:
     for file in (file for file in files if file.parts == (TIMESTAMP,) and not file.problem):
         try:
             text = file.read(10**6).decode("utf-8-sig", errors="replace").strip()
-            at = parse_time(text[:100]) if text else None
+            at = _stamped_time(text[:100]) if text else None
         except (Refused, ValueError) as error:
             return Skipped(file.where, f"the time {error}", is_work=True, student=student)
     where = _top_of(files[0]).removesuffix(f"/{files[0].parts[0]}")
-    return Delivery(student, where, files, HandIn(at=at and at.replace(tzinfo=at.tzinfo or UTC)))
+    return Delivery(student, where, files, HandIn(at=at))
+
+
+def _stamped_time(text: str) -> datetime:
+    """As nbgrader reads it: without a zone, or with an abbreviation that is not known, it is in UTC."""
+    abbreviation = re.search(r" ([A-Z]{3,5})$", text)
+    time = parse_time(text[: abbreviation.start()] if abbreviation else text)
+    zone = time.tzinfo or (abbreviation and gettz(abbreviation[1])) or UTC
+    return time.replace(tzinfo=zone).astimezone(UTC)
 
 
 def by_own_names(files: list[File], name: str, assignment: str) -> Found:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,9 @@ class Person(msgspec.Struct, frozen=True, omit_defaults=True):
     aliases: tuple[str, ...] = ()
 
 
+_Index = dict[str, Person | None]  # None where several share the key
+
+
 class ClassList(msgspec.Struct):
     people: list[Person] = []
     # From Canvas' gradebook: each assignment's heading there, and its points.
@@ -62,20 +65,20 @@ class Roster:
     def find(self, student: str, hand_in: HandIn) -> Person | None:
         """Only a match that nobody else shares counts."""
         if hand_in.system == "moodle":
-            return self._by_participant.get(hand_in.key) or _unique(self._index, _name_key(hand_in.name))
+            return self._by_participant.get(hand_in.key) or self._index.get(_name_key(hand_in.name))
         if hand_in.system in ("canvas", "brightspace"):
             # Its number could by chance be somebody else's student number, so a name comes before that.
             keys = [f"lms {hand_in.key}"] if self._has_lms_ids else [_name_key(hand_in.name), _id_key(hand_in.key)]
         else:
             keys = [_id_key(student), _id_key(hand_in.key), _id_key(hand_in.email), _name_key(hand_in.name or student)]
-        return next(filter(None, (_unique(self._index, key) for key in keys)), None)
+        return next(filter(None, (self._index.get(key) for key in keys)), None)
 
     @cached_property
     def _has_lms_ids(self) -> bool:
         return any(person.lms_id for person in self.people)
 
     @cached_property
-    def _index(self) -> dict[str, set[Person]]:
+    def _index(self) -> _Index:
         return _index(self.people)
 
     @cached_property
@@ -96,7 +99,7 @@ class Roster:
             own = Person(
                 each.email.lower() or name or f"{each.name or 'Participant'} ({number})", each.name, each.email
             )
-            people[number] = next(filter(None, (_unique(listed, key) for key in keys)), own)
+            people[number] = next(filter(None, (listed.get(key) for key in keys)), own)
         return people
 
 
@@ -166,20 +169,16 @@ def _whole(table: Table, line: int, text: str) -> str:
     return re.sub(r'^(\d+)[.,]00?$|^="(.*)"$|^\'(\d+)$', lambda found: "".join(found.groups("")), text)
 
 
-def _index(people: list[Person]) -> dict[str, set[Person]]:
-    index: dict[str, set[Person]] = defaultdict(set)
+def _index(people: list[Person]) -> _Index:
+    index: _Index = {}
     for person in people:
         keys = [_id_key(each) for each in (person.id, person.email, *person.aliases)] + [_name_key(person.name)]
         # Canvas writes the last name first, and leaves out everything but letters and digits.
         words = re.split(r"[\s,]+", person.name)
         keys += [_name_key("".join(words[cut:] + words[:cut])) for cut in range(1, min(len(words), 8))]
         for key in filter(None, [*keys, person.lms_id and f"lms {person.lms_id}"]):
-            index[key].add(person)
+            index[key] = person if index.get(key, person) is person else None
     return index
-
-
-def _unique(index: dict[str, set[Person]], key: str) -> Person | None:
-    return next(iter(index[key])) if len(index.get(key, ())) == 1 else None
 
 
 def _id_key(text: str) -> str:

@@ -28,24 +28,28 @@ class Fingerprints:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._kept: dict[bytes, bytes] = {}
-        self._used: dict[bytes, bytes] = {}
+        self._prints: dict[bytes, bytes] = {}
+        self._used: set[bytes] = set()
+        self._has_new = False
         with suppress(OSError, msgspec.DecodeError):
-            content = path.read_bytes()
+            content = memoryview(path.read_bytes())
             if content[:32] == sha256(content[32:]).digest():
-                self._kept = msgspec.msgpack.decode(content[32:], type=dict[bytes, bytes])
+                self._prints = msgspec.msgpack.decode(content[32:], type=dict[bytes, bytes])
 
     def of(self, text: str, stub: str, *, is_prose: bool) -> bytes:
         """Sorted 32-bit numbers, without those of the stub."""
         key = sha256(repr((_GRAM, _WINDOW, text, stub, is_prose)).encode()).digest()[:16]
-        if key not in self._used:
-            self._used[key] = self._kept[key] if key in self._kept else _fingerprints(text, stub, is_prose)
-        return self._used[key]
+        if key not in self._prints:
+            self._prints[key], self._has_new = _fingerprints(text, stub, is_prose), True
+        self._used.add(key)
+        return self._prints[key]
 
     def save(self) -> None:
-        if self._used.keys() != self._kept.keys():
-            body = msgspec.msgpack.encode(self._used)
-            write_whole(self._path, sha256(body).digest() + body, alone=True)
+        if self._has_new:
+            body = bytearray(32)
+            msgspec.msgpack.Encoder().encode_into({key: self._prints[key] for key in sorted(self._used)}, body, 32)
+            body[:32] = sha256(memoryview(body)[32:]).digest()
+            write_whole(self._path, body, alone=True)
 
 
 @cache

@@ -1,5 +1,6 @@
 """Goes through the class once, and writes the page."""
 
+import io
 from urllib.parse import quote
 
 from grader.gradebook.ledger import Ledger
@@ -23,6 +24,7 @@ def write_class_report(ledger: Ledger, similarity: Similarity | None = None) -> 
     for result in standings.gather():
         tally.add(result)
         similarity.add(result)
+    groups = similarity.groups()
     waiting: dict[str, list[str]] = {}
     for entry in standings.entries:
         for reason in entry.pending:
@@ -30,14 +32,16 @@ def write_class_report(ledger: Ledger, similarity: Similarity | None = None) -> 
     page = (
         environment()
         .get_template("class.html")
-        .render(
+        .generate(
             standings=standings,
             tally=tally,
             waiting=waiting,
-            groups=similarity.groups(),
+            groups=groups,
             names={entry.student: entry.name for entry in standings.entries},
             address=lambda student: f"../reports/{quote(student)}/{quote(ledger.assignment)}/report.html",
         )
     )
-    write_if_changed(ledger.folder.class_report_path(ledger.assignment), page.encode())
+    content = io.BytesIO()
+    content.writelines(piece.encode() for piece in page)
+    write_if_changed(ledger.folder.class_report_path(ledger.assignment), content.getvalue())
     return standings

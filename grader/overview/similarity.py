@@ -15,6 +15,7 @@ LEAST_FINGERPRINTS = 60
 LEAST_SHARE = 0.8
 # What more answers than this share is an idiom. The cap also keeps the work in proportion to the class.
 _COMMON_SHARE, _COMMON_LEAST, _COMMON_MOST = 0.1, 8, 50
+_LOWER_HALF = 2**32 - 1
 
 
 @dataclass
@@ -97,18 +98,20 @@ def _pairs(answers: list[np.ndarray]) -> Iterator[tuple[int, int, float]]:
     """Goes through an index of the rarer fingerprints, so that no answer is compared with every other."""
     if len(answers) < 2:
         return
-    prints = np.concatenate(answers)
-    order = np.argsort(prints, kind="stable")
-    prints, owners = prints[order], np.repeat(np.arange(len(answers)), list(map(len, answers)))[order]
+    # A fingerprint in the upper half of each number, and its answer in the lower.
+    index, filled = np.empty(sum(map(len, answers)), np.uint64), 0
+    for number, answer in enumerate(answers):
+        index[filled : (filled := filled + len(answer))] = answer.astype(np.uint64) << 32 | number
+    index.sort()
     common = min(max(_COMMON_SHARE * len(answers), _COMMON_LEAST), _COMMON_MOST)
     for one, answer in enumerate(answers):
-        starts, ends = np.searchsorted(prints, answer), np.searchsorted(prints, answer, "right")
+        first = answer.astype(np.uint64) << 32
+        starts, ends = np.searchsorted(index, first), np.searchsorted(index, first | _LOWER_HALF, "right")
         rare = ends - starts <= common
         if rare.sum() < LEAST_FINGERPRINTS / 2:
             continue
-        others, counts = np.unique(
-            np.concatenate([owners[a:b] for a, b in zip(starts[rare], ends[rare], strict=True)]), return_counts=True
-        )
+        sharing = np.concatenate([index[start:end] for start, end in zip(starts[rare], ends[rare], strict=True)])
+        others, counts = np.unique((sharing & _LOWER_HALF).astype(np.int64), return_counts=True)
         for other in others[(counts >= LEAST_SHARE * rare.sum()) & (others != one)]:
             share = len(np.intersect1d(answer, answers[other], assume_unique=True)) / len(answer)
             if share >= LEAST_SHARE:

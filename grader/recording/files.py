@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.errors import UsageError
 
 
-def write_whole(path: Path, content: bytes, *, alone: bool = False) -> None:
+def write_whole(path: Path, content: bytes | bytearray, *, alone: bool = False) -> None:
     """Readers, and a run that is killed, see the old file or the new one and never a part.
 
     A writer that is `alone` in the folder reuses one temporary name, so that a kill leaves nothing behind for good.

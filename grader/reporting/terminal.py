@@ -12,6 +12,7 @@ from grader.checking.verdict import Outcome
 from grader.recording.result import ExerciseResult, Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
 
+_ROWS_IN_A_TABLE = 200
 STYLES: dict[Outcome | None, str] = {None: "yellow", "passed": "green", "not_started": "dim", "needs_marking": "cyan"}
 
 
@@ -35,19 +36,18 @@ class Summary:
     """One row for each student. It keeps the rows alone, so that a large class needs little memory."""
 
     def __init__(self) -> None:
-        self._rows: list[tuple[str, list[Text]]] = []
+        self._rows: list[tuple[str, str, tuple[Outcome, ...], str]] = []
         self._outcomes: set[Outcome] = set()
         self._last: Result | None = None
         self.faults: Counter[str] = Counter()
 
     def add(self, result: Result) -> None:
-        signs = [Text(LABELS[each.outcome][0], STYLES.get(each.outcome, "red")) for each in result.exercises]
         found = (finding.cause for each in result.exercises for finding in each.findings if is_worth_listing(each))
         causes = dict.fromkeys(found)
         so_far = result.score_so_far
         score = points(so_far) + ("" if so_far is None else f"/{points(result.max_score)}")
-        cells = [Text(printable(result.student)), Text(score), Text(" ").join(signs), Text(", ".join(causes))]
-        self._rows.append((result.student.casefold(), cells))
+        outcomes = tuple(each.outcome for each in result.exercises)
+        self._rows.append((printable(result.student), score, outcomes, ", ".join(causes)))
         self._outcomes |= {each.outcome for each in result.exercises}
         self.faults.update(each.findings[0].message for each in result.exercises if each.outcome == "grader_fault")
         self._last = result
@@ -56,20 +56,26 @@ class Summary:
         if self._last is None:
             return
         names = [exercise.name for exercise in self._last.exercises]
-        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-        table.add_column("Student", overflow="fold")
-        table.add_column("Score", justify="right", no_wrap=True)
-        table.add_column(" ".join(str(number % 10) for number in range(1, len(names) + 1)), no_wrap=True)
-        table.add_column("Causes", overflow="fold")
-        for _, cells in sorted(self._rows, key=lambda row: row[0]):
-            table.add_row(*cells)
-        screen.print(table, soft_wrap=False)
+        self._rows.sort(key=lambda row: row[0].casefold())
+        for start in range(0, len(self._rows), _ROWS_IN_A_TABLE):
+            screen.print(self._table(start, len(names)), soft_wrap=False)
         screen.print("  ".join(f"{n}:{name}" for n, name in enumerate(names, 1)), style="dim", soft_wrap=False)
         screen.print("  ".join(" ".join(LABELS[each]) for each in LABELS if each in self._outcomes), style="dim")
         if len(self._rows) == 1:
             for exercise in self._last.exercises:
                 if exercise.findings:
                     screen.print("\n" + finding_text(exercise, self._last.file, min(screen.width, WIDTH)))
+
+    def _table(self, start: int, exercises: int) -> Table:
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+        table.add_column("Student", overflow="fold")
+        table.add_column("Score", justify="right", no_wrap=True)
+        table.add_column(" ".join(str(number % 10) for number in range(1, exercises + 1)), no_wrap=True)
+        table.add_column("Causes", overflow="fold")
+        for student, score, outcomes, causes in self._rows[start : start + _ROWS_IN_A_TABLE]:
+            signs = Text(" ").join(Text(LABELS[each][0], STYLES.get(each, "red")) for each in outcomes)
+            table.add_row(Text(student), Text(score), signs, Text(causes))
+        return table
 
     def show_faults(self) -> None:
         for fault, count in self.faults.items():

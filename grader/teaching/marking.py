@@ -1,5 +1,6 @@
 """One run of `grade` or `regrade`: attempts go in, and results, gradebook and reports come out."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
@@ -46,10 +47,14 @@ class Run:
     def grade(self, deliveries: list[Delivery], choices: Choices, paths: list[Path]) -> None:
         """The folder must be locked. With no attempt at all, it only sets the assignment up in the gradebook."""
         name = self.assignment.name
-        earlier = self.folder.hand_ins(name)
-        grouped = list(by_student(deliveries, Records(self.folder, name).roster(), earlier))
-        self.skipped += [each for each in grouped if isinstance(each, Skipped)]
-        attempts = [each for each in grouped if not isinstance(each, Skipped)]
+        earlier, attempts = self.folder.hand_ins(name), deque[list[Delivery]]()
+        for found in by_student(deliveries, Records(self.folder, name).roster(), earlier):
+            if isinstance(found, Skipped):
+                self.skipped.append(found)
+            else:
+                attempts.append(found)
+        # Each student's files are let go once they are read, so that a large class takes little more memory.
+        deliveries.clear()
         with ExitStack() as stack:
             grading = start_grading(self.assignment, self.folder, choices, len(attempts), paths, stack)
             # nbgrader loads while TensorFlow does.
@@ -112,11 +117,11 @@ class Run:
             write_if_changed(ledger.directory.source, source_notebook(generate_stubs(self.assignment), maxima))
 
     def _submissions(
-        self, attempts: list[list[Delivery]], earlier: dict[str, HandIn], ledger: "Ledger"
+        self, attempts: deque[list[Delivery]], earlier: dict[str, HandIn], ledger: "Ledger"
     ) -> Iterator[Submission]:
         chooser = Chooser(self.assignment)
-        for own in attempts:
-            for found in chooser.choose(own):
+        while attempts:
+            for found in chooser.choose(own := attempts.popleft()):
                 if isinstance(found, Skipped):
                     self.skipped.append(found)
                 elif found.student not in earlier:
