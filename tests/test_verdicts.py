@@ -186,3 +186,11 @@ HELPER = "import numpy as np\nfrom scipy.special import expit\n"
 )
 def test_an_answer_may_rest_on_the_learners_other_files(judge, code, modules, expected):
     assert summary(judge("sigmoid", code, modules)) == expected
+
+
+def test_the_same_answer_gets_the_same_verdict_even_if_it_prints_its_progress(judge):
+    code = Course.bundled().assignment("essentials").solution.read_text().replace("epochs=5, verbose=0", "epochs=5")
+    first, second = (judge("train_fashion_model", code) for _ in range(2))
+    assert first == second
+    assert "Epoch 5/5" in first.output
+    assert "/step" not in first.output

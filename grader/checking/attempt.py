@@ -27,9 +27,11 @@ from grader.running.supervisor import Ended
 
 _PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _MAX_PICTURE_BYTES = 1_000_000
-_MAX_OUTPUT_BYTES = 2000
+_MAX_OUTPUT_CHARACTERS = 2000
 _MAX_CURVE_POINTS = 2000
 _CURVES = ("loss", "val_loss", "accuracy", "val_accuracy")
+# They would make the reports of equal work differ.
+_KERAS_TIMINGS = re.compile(r"(?: -)? \d+s(?: -)? \d+(?:ms|us|s)/(?:step|epoch)")
 _TERMINAL_CODES = re.compile(r"\x1b\[[\d;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -98,8 +100,8 @@ class Attempt:
         session = self.session
         if session.supervisor is None:
             return
-        printed = session.supervisor.without_scratch(session.supervisor.output(_MAX_OUTPUT_BYTES))
-        self.output = _TERMINAL_CODES.sub("", printed).rstrip()
+        printed = session.supervisor.without_scratch(session.supervisor.output(4 * _MAX_OUTPUT_CHARACTERS))
+        self.output = _KERAS_TIMINGS.sub("", _TERMINAL_CODES.sub("", printed))[:_MAX_OUTPUT_CHARACTERS].rstrip()
         self.passed_over = session.passed_over
         last_run = session.fits[max(session.fits)] if session.fits else []
         for name in _CURVES:
