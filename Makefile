@@ -34,7 +34,7 @@ seeds: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput --peer-size $(PEER_SIZE)
 	$(BIN)/python -m benchmarks.throughput --peer nbgrader --peer-size 5 $(addprefix --assignment ,$(OTHERS))
-	$(BIN)/python -m benchmarks.split
+	$(BIN)/python -m benchmarks.split --size 40
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.selfcheck
