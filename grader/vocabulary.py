@@ -1,18 +1,18 @@
 """The names that checks are written in. See docs/authoring.md."""
 
-from grader.checking.arrays import as_array, as_parts, assert_matches
+from grader.checking.assertions.arrays import as_array, as_parts, assert_matches
+from grader.checking.assertions.figures import colour_name, draw, find_curve
+from grader.checking.assertions.heads import assert_classifier, assert_regressor
+from grader.checking.assertions.heatmaps import AxisMeaning, assert_heatmap
+from grader.checking.assertions.models import layers_in_training, model_facts
+from grader.checking.assertions.numbers import numbers_in
+from grader.checking.assertions.regions import assert_regions
+from grader.checking.assertions.tables import assert_same_columns
+from grader.checking.assertions.training import assert_accurate, assert_learns, fit, predict, probabilities
 from grader.checking.failures import Failure, Raised, edge_case
-from grader.checking.figures import colour_name, draw, find_curve
-from grader.checking.heads import assert_classifier, assert_regressor
-from grader.checking.heatmaps import AxisMeaning, assert_heatmap
-from grader.checking.models import layers_in_training, model_facts
-from grader.checking.numbers import numbers_in
 from grader.checking.reference import measure
-from grader.checking.regions import assert_regions
 from grader.checking.session import as_float64, once
 from grader.checking.suite import points
-from grader.checking.tables import assert_same_columns
-from grader.checking.training import assert_accurate, assert_learns, fit, predict, probabilities
 
 __all__ = [
     "AxisMeaning",

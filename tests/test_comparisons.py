@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.checking.arrays import Mismatch
+from grader.checking.assertions.arrays import Mismatch
 from grader.checking.diagnosis.errors import explain_error
 from grader.checking.diagnosis.values import explain_mismatch
 from grader.running.child.tracebacks import describe_error

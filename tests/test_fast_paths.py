@@ -152,7 +152,7 @@ def test_private_names_still_do_their_work(run):
     code = """
 import sys
 def compare():
-    internals = sys.modules["grader.running.child.internals"]
+    internals = sys.modules["grader.running.child.keras.internals"]
     for step in internals.WARM_UP_STEPS:
         step()
     assert "_fix_linecache_record" in internals.inspect_utils.getimmediatesource.__code__.co_names

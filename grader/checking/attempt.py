@@ -11,11 +11,11 @@ import msgspec
 import numpy as np
 import pytest
 
-from grader.checking.arrays import Mismatch
+from grader.checking.assertions.arrays import Mismatch
+from grader.checking.assertions.illustrations import compare_curves
 from grader.checking.diagnosis.explain import explain
 from grader.checking.diagnosis.mistakes import Symptoms, symptom_of
 from grader.checking.failures import Raised, Undefined
-from grader.checking.illustrations import compare_curves
 from grader.checking.inspection import line_near
 from grader.checking.reference import Outputs, Reference
 from grader.checking.session import Learner, Session, derive_seed

@@ -22,9 +22,9 @@ from grader.running.values import Reference, pack, unpack
 
 Result = TypeVar("Result")
 _DOING = {
-    "models.fit": "Training your model",
-    "models.predict": "Running your model on the inputs",
-    "models.outputs_with_other_weights": "Running your model on the inputs",
+    "keras.models.fit": "Training your model",
+    "keras.models.predict": "Running your model on the inputs",
+    "keras.models.outputs_with_other_weights": "Running your model on the inputs",
 }
 
 

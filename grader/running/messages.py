@@ -30,6 +30,7 @@ class Load(msgspec.Struct, tag=True):
     helpers: str
     seed: int
     offset: int
+    stock: bool = False  # Keras takes none of our shortcuts
 
 
 class Call(msgspec.Struct, tag=True):
@@ -45,6 +46,7 @@ class Error(msgspec.Struct):
     kind: Annotated[str, msgspec.Meta(max_length=80)]
     message: Annotated[str, msgspec.Meta(max_length=MAX_MESSAGE_CHARACTERS)]
     line: int | None = None
+    is_ours: bool = False  # a probe failed in a step of its own
 
 
 class Reply(msgspec.Struct):
@@ -55,6 +57,7 @@ class Reply(msgspec.Struct):
     fits: list[Fit] = []
     # After a load: the first error of a statement, which did not stop the others.
     passed_over: Error | None = None
+    took_shortcuts: bool = False
 
 
 Request = Prepare | Load | Call

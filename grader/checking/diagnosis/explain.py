@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 
 import msgspec
 
-from grader.checking.arrays import Mismatch
+from grader.checking.assertions.arrays import Mismatch
 from grader.checking.diagnosis.endings import explain_ending
 from grader.checking.diagnosis.errors import explain_error
 from grader.checking.diagnosis.values import explain_mismatch

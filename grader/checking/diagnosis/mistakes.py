@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from grader.checking.arrays import Mismatch
+from grader.checking.assertions.arrays import Mismatch
 from grader.checking.failures import Failure, Raised
 
 _MAX_VALUES = 256

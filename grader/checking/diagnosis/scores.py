@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from grader.checking.assertions.models import model_facts
 from grader.checking.failures import Failure
 from grader.checking.inspection import lines_matching
-from grader.checking.models import model_facts
 from grader.checking.session import Handle, session_of
 from grader.running.descriptions import Fit
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.arrays import Mismatch
+from grader.checking.assertions.arrays import Mismatch
 from grader.checking.failures import Failure
 
 Explanation = tuple[str, str, str]  # cause, why, step

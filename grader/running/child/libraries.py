@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
+from grader.running.child import keras
+
 _MODULES = {
     "pandas": ["pandas", "pandas.plotting._matplotlib"],
     "scipy": ["scipy.special", "scipy.stats"],
@@ -25,7 +27,7 @@ EVERYTHING = {*_MODULES, *_CAN_DRAW, *TENSORFLOW}
 def preload(packages: Iterable[str]) -> None:
     wanted = set(packages)
     if wanted & TENSORFLOW:
-        _load_tensorflow()
+        keras.prepare()
     if wanted & _CAN_DRAW:
         _load_matplotlib()
     for package in sorted(wanted & _MODULES.keys()):
@@ -33,32 +35,8 @@ def preload(packages: Iterable[str]) -> None:
             import_module(module)
 
 
-def tensorflow_is_ready() -> bool:
-    return "grader.running.child.training" in sys.modules
-
-
 def matplotlib_is_ready() -> bool:
     return "grader.running.child.figures" in sys.modules
-
-
-@cache
-def _load_tensorflow() -> None:
-    import tensorflow as tf
-
-    from grader.running.child import internals, models, optimizers, seeding, training  # noqa: F401
-
-    # The graph optimiser takes longer than it saves on models this small.
-    tf.config.optimizer.set_experimental_options({"disable_meta_optimizer": True})
-    # No traceback is ever shown, and filtering them slows every traced op.
-    tf.debugging.disable_traceback_filtering()
-    tf.get_logger().setLevel("ERROR")
-    internals.run_eager_ops_directly()
-    internals.trust_source_files()
-    internals.warm_up()
-    optimizers.hook_optimizers()
-    seeding.hook_tensorflow()
-    training.hook_fit()
-    training.hook_predict()
 
 
 @cache

@@ -20,7 +20,8 @@ import numpy as np
 
 from grader.running import sharing
 from grader.running.channel import Channel, Closed
-from grader.running.child import SPARE_THREADS, libraries, seeding
+from grader.running.child import SPARE_THREADS, keras, libraries, seeding
+from grader.running.child.keras import shortcuts
 from grader.running.child.tracebacks import FILE_NAME, describe_error
 from grader.running.messages import ANSWER, Call, Form, Load, Prepare, Reply, Request
 from grader.running.values import Array, Packed, Reference, pack, unpack
@@ -48,6 +49,7 @@ def serve(connection: socket, confine: Callable[[str], str]) -> None:
                     reply = session.call(request, {index: _shared(channel, request, index) for index in request.shared})
             except BaseException as error:
                 reply = Reply(error=describe_error(error))
+            reply.took_shortcuts = shortcuts.were_taken()
             for stream in (sys.__stdout__, sys.__stderr__):
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]
@@ -110,7 +112,8 @@ class _Session:
         texts = [request.text, *(text for _, text in request.modules)]
         if any(re.search("py_func|numpy_function|from_generator", text) for text in texts):
             os.environ.update(SPARE_THREADS)
-        seeding.reseed(request.seed, request.offset, libraries.tensorflow_is_ready())
+        shortcuts.begin(stock=request.stock)
+        seeding.reseed(request.seed, request.offset, keras.is_ready())
         self._flags = 0
         errors = [self._run(path, *statement) for statement in request.statements]
         for (line, text), error in zip(request.statements, errors, strict=True):
@@ -149,8 +152,8 @@ class _Session:
             cause = self._why_undefined(error.name) if isinstance(error, NameError) else None
             reply.error = describe_error(cause or error)
         reply.changed_arguments = [n for n, original in enumerate(originals) if _differs(original, arguments[n])]
-        if libraries.tensorflow_is_ready():
-            reply.fits = _child_module("training").take_fits()
+        if keras.is_ready():
+            reply.fits = _child_module("keras.training").take_fits()
         if is_answer and libraries.matplotlib_is_ready():
             reply.figures = _child_module("figures").take_figures()
         return reply

@@ -10,6 +10,10 @@ from grader.running.messages import MAX_MESSAGE_CHARACTERS, Error
 FILE_NAME = "submission.py"
 
 
+class ProbeFailed(Exception):
+    """A probe could not do a step of its own, as opposed to one that runs the learner's model."""
+
+
 def describe_error(error: BaseException) -> Error:
     try:
         message = str(error)
@@ -27,4 +31,4 @@ def describe_error(error: BaseException) -> Error:
         message = f"{message[:half]}\n...\n{message[-half:]}"
     out_of_memory = isinstance(error, MemoryError) or getattr(error, "errno", None) == errno.ENOMEM
     kind = "MemoryError" if out_of_memory else type(error).__name__
-    return Error(kind[:80], message.encode(errors="replace").decode(), line)
+    return Error(kind[:80], message.encode(errors="replace").decode(), line, isinstance(error, ProbeFailed))

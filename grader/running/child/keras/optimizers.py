@@ -6,8 +6,8 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from grader.running.child import internals
-from grader.running.child.methods import is_stock
+from grader.running.child.keras import internals
+from grader.running.child.keras.methods import is_stock
 
 _MUST_BE_STOCK = ("update_step", "assign", "assign_add", "assign_sub")
 Kernel = Callable[[Any, Any], Any]  # takes a weight and its gradient

@@ -13,7 +13,7 @@ from tensorflow.python.autograph.pyct import inspect_utils
 from tensorflow.python.framework import kernels
 from tensorflow.python.util import tf_stack
 
-from grader.running.child.methods import overridden
+from grader.running.child.keras.methods import overridden
 from grader.running.child.tracebacks import FILE_NAME
 
 _LIBRARY = "libtensorflow_cc.so.2"

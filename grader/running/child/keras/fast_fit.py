@@ -13,9 +13,9 @@ import numpy as np
 import tensorflow as tf
 
 from grader.running import sharing
-from grader.running.child import internals
-from grader.running.child.epochs import Arrays, Batches, Data
-from grader.running.child.methods import is_stock, overridden
+from grader.running.child.keras import internals
+from grader.running.child.keras.epochs import Arrays, Batches, Data
+from grader.running.child.keras.methods import is_stock, overridden
 
 _ALIGNMENT = 64
 _MUST_BE_UNSET = ("class_weight", "sample_weight", "steps_per_epoch", "validation_steps")

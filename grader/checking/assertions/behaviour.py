@@ -5,8 +5,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from grader.checking.assertions.probing import probe_array, probe_data
 from grader.checking.failures import Failure
-from grader.checking.probing import probe_array, probe_data
 from grader.checking.session import Handle, session_of
 
 OutputKind = Literal["probabilities", "logits", "always-one", "separate-probabilities", "never-negative", "squashed"]
@@ -40,7 +40,9 @@ def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Ou
     first, second = inputs[:_PAIRS], inputs[_PAIRS : 2 * _PAIRS]
     batch = np.concatenate([first, second, (first / 2 + second / 2).astype(inputs.dtype)])
     scales = _THOROUGH_SCALES if thorough else _QUICK_SCALES
-    outputs = probe_array("models.outputs_with_other_weights", session_of(model), model, batch, scales).astype(float)
+    outputs = probe_array("keras.models.outputs_with_other_weights", session_of(model), model, batch, scales).astype(
+        float
+    )
     if outputs.ndim not in (2, 3) or outputs.shape[:2] != (len(scales), len(batch)) or not outputs.size:
         raise Failure(
             "output-shape",
@@ -84,7 +86,7 @@ def errors_cancel(model: Handle) -> bool:
 
 def _losses(model: Handle, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
     kind: Any = list[float] | None
-    values: list[float] | None = probe_data(kind, "models.losses", session_of(model), model, labels, outputs)
+    values: list[float] | None = probe_data(kind, "keras.models.losses", session_of(model), model, labels, outputs)
     return values
 
 

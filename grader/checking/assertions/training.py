@@ -5,11 +5,11 @@ from contextlib import closing
 
 import numpy as np
 
-from grader.checking.behaviour import Output, read_output
+from grader.checking.assertions.behaviour import Output, read_output
+from grader.checking.assertions.illustrations import illustrate_classifier
+from grader.checking.assertions.probing import probe_array
 from grader.checking.diagnosis.scores import explain_low_score
 from grader.checking.failures import Failure
-from grader.checking.illustrations import illustrate_classifier
-from grader.checking.probing import probe_array
 from grader.checking.reference import Reference, measure
 from grader.checking.session import Handle, Learner, once, session_of
 from grader.checking.verdict import Score
@@ -20,12 +20,12 @@ Scorer = Callable[[Handle], float]
 
 
 def fit(model: Handle, inputs: np.ndarray, labels: np.ndarray, *, epochs: int, batch_size: int = 32) -> None:
-    session_of(model).probe("models.fit", model, inputs, labels, epochs, batch_size)
+    session_of(model).probe("keras.models.fit", model, inputs, labels, epochs, batch_size)
 
 
 def predict(model: Handle, inputs: np.ndarray) -> np.ndarray:
     """One row of outputs for each input."""
-    outputs = probe_array("models.predict", session_of(model), model, inputs)
+    outputs = probe_array("keras.models.predict", session_of(model), model, inputs)
     if outputs.shape[:1] != (len(inputs),) or not outputs.size:
         raise Failure("output-shape", "The model should give one row of numbers for each example.")
     return outputs.reshape(len(inputs), -1)

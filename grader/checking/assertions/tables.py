@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checking.arrays import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, as_array, require_result
+from grader.checking.assertions.arrays import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, as_array, require_result
 from grader.checking.failures import Failure
 
 _MAX_NAMED = 4

@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.arrays import require_result
+from grader.checking.assertions.arrays import require_result
+from grader.checking.assertions.probing import probe_data
 from grader.checking.failures import Failure
-from grader.checking.probing import probe_data
 from grader.checking.session import Handle, session_of
 
 
@@ -26,7 +26,7 @@ def model_facts(model: Any) -> ModelFacts:
     """Fails the check unless the learner returned a Keras model. `parameters` is 0 until the model has been run."""
     require_result(model)
     if isinstance(model, Handle):
-        if (facts := probe_data(ModelFacts, "models.facts", session_of(model), model)).is_model:
+        if (facts := probe_data(ModelFacts, "keras.models.facts", session_of(model), model)).is_model:
             return facts
         if model._kind == "History":
             raise Failure(
@@ -45,7 +45,7 @@ def model_facts(model: Any) -> ModelFacts:
 def layers_in_training(model: Handle, inputs: np.ndarray) -> tuple[list[tuple[str, bool]], bool]:
     """In training mode: each layer's Keras class and whether it changes its input; and whether the output varies."""
     return probe_data(
-        tuple[list[tuple[str, bool]], bool], "models.layers_in_training", session_of(model), model, inputs
+        tuple[list[tuple[str, bool]], bool], "keras.models.layers_in_training", session_of(model), model, inputs
     )
 
 

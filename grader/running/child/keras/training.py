@@ -9,7 +9,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from grader.running.child.fast_fit import plan_fast_fit
+from grader.running.child.keras.fast_fit import plan_fast_fit
 from grader.running.descriptions import Fit, Point
 
 _MAX_FITS = 1000

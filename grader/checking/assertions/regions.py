@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from grader.checking.assertions.figures import Panel, assert_on_any
+from grader.checking.assertions.probing import probe_data
 from grader.checking.failures import Failure
-from grader.checking.figures import Panel, assert_on_any
-from grader.checking.probing import probe_data
 from grader.running.descriptions import Regions
 
 Classify = Callable[[np.ndarray], np.ndarray]

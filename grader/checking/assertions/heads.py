@@ -6,9 +6,9 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.behaviour import Loss, Output, errors_cancel, read_loss, read_output
+from grader.checking.assertions.behaviour import Loss, Output, errors_cancel, read_loss, read_output
+from grader.checking.assertions.models import assert_fresh, assert_trained, model_facts
 from grader.checking.failures import Failure
-from grader.checking.models import assert_fresh, assert_trained, model_facts
 from grader.checking.session import Handle, session_of
 
 Labels = Literal["integers", "one-hot", "multi-hot"]

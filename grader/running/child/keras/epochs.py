@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from grader.running.child import internals
-from grader.running.child.methods import overridden
+from grader.running.child.keras import internals
+from grader.running.child.keras.methods import overridden
 
 # Runs a graph's ops one after another, with no scheduling.
 _in_fixed_order = partial(tf.experimental.function_executor_type, "SINGLE_THREADED_EXECUTOR")

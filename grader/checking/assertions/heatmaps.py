@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from grader.checking import phrases
+from grader.checking.assertions.figures import Panel, assert_on_any
+from grader.checking.assertions.numbers import Number, numbers_in
 from grader.checking.failures import Failure
-from grader.checking.figures import Panel, assert_on_any
-from grader.checking.numbers import Number, numbers_in
 from grader.running.descriptions import Axes, Figure
 
 _CELL_TEXT = r"text\(|annotate\(|annot|values_format|\.plot\("
