@@ -15,7 +15,6 @@ from grader.learning.workspace import find_exercise
 from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable
 from grader.reading.work import Work
-from grader.recording.result import exercise_result
 from grader.reporting.html import render_exercise
 from grader.reporting.text import LABELS, finding_text
 
@@ -44,8 +43,7 @@ def check(exercise: Any) -> None:
         assignment, name = _find(exercise)
         source = live_source(shell.history_manager.input_hist_raw, shell.user_ns)
         work = Work.of(with_modules_in(Path.cwd(), source), assignment)
-        verdict = _checker(assignment.course).check(assignment, work.programs[name], pictures=True)
-        result = exercise_result(verdict, work)
+        result = _checker(assignment.course).check(assignment, work, name, pictures=True)
         text = finding_text(result, work.source.name) or " ".join((*LABELS[result.outcome], name))
         feedback = _Feedback(
             text, None if result.outcome == "grader_fault" else render_exercise(result, work.source.name)

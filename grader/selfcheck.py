@@ -10,6 +10,7 @@ import pytest
 
 from grader.checking.judge import Judge
 from grader.checking.recorded import read_recorded
+from grader.checking.search import best_reading
 from grader.checking.suite import Check, checks_by_exercise
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
@@ -20,7 +21,7 @@ from grader.reading.stubs import read_stubs
 from grader.reading.work import Work, holds_work, read_solution
 from grader.recording.result import ExerciseResult, exercise_result
 from grader.reporting.text import WIDTH, finding_text
-from grader.running.confinement import plan_sandbox
+from grader.running.confinement import plan_sandbox, plan_self_check
 from grader.running.launchers import Launcher, make_launcher
 
 Status = tuple[Literal["passed", "failed", "skipped"], str]
@@ -114,13 +115,13 @@ class SelfCheck:
         if has_hidden:
             outputs = judge.run_reference(read_solution(assignment).programs[name])
             recorded = recorded.with_outputs(outputs)
-        verdict, _ = judge.judge(work.programs[name], recorded)
+        _, verdict = judged = best_reading(work, name, lambda program: judge.judge(program, recorded)[0])
         # A selection of an exercise's checks can fail it, but cannot pass it.
         selects_by_id = any("::" in argument for argument in self._config.args)
         is_complete = len(checks) == self._collected[assignment, name] and not selects_by_id
         if not self._submission and (is_complete or verdict.outcome != "passed"):
-            Progress(assignment).record(work.programs[name], verdict)
-        return exercise_result(verdict, work), work.source.name
+            Progress(assignment).record(work, verdict)
+        return exercise_result(judged, work.source), work.source.name
 
     def _edited_file(self, assignment: Assignment) -> Path:
         path, both_edited = working_file(assignment)
@@ -136,10 +137,10 @@ class SelfCheck:
 
     @cached_property
     def _launcher(self) -> Launcher:
-        """A file given with --submission may be somebody else's, so it is confined."""
-        sandbox = None
-        if self._submission and not self._config.getoption("no_sandbox"):
-            sandbox = plan_sandbox(assignment.course.root for assignment, _ in self._exercise_of.values())
+        """A file given with --submission may be somebody else's, so for that only real confinement will do."""
+        plan = plan_sandbox if self._submission else plan_self_check
+        courses = [assignment.course.root for assignment, _ in self._exercise_of.values()]
+        sandbox = None if self._config.getoption("no_sandbox") else plan(courses)
         launcher = make_launcher(sandbox, own_code=self._submission is None)
         self._config.add_cleanup(launcher.close)
         return launcher

@@ -25,9 +25,14 @@ def pool():
 
 
 @pytest.fixture(scope="session")
-def judge(pool):
+def grading(pool):
+    return Grading(pool)
+
+
+@pytest.fixture(scope="session")
+def judge(grading):
     """Grades one exercise of some code, confined, as `grader grade` does."""
-    return Grading(pool).judge
+    return grading.judge
 
 
 @pytest.fixture(scope="session")

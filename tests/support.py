@@ -18,12 +18,12 @@ import psutil
 
 from grader.batch.jobs import Job
 from grader.checking.recorded import read_recorded
+from grader.checking.search import best_reading
 from grader.cli import main
 from grader.course import Course
-from grader.reading.modules import Modules
-from grader.reading.slicing import Slicer
-from grader.reading.source import Source
-from grader.reading.work import read_solution
+from grader.reading.readings import Reader
+from grader.reading.source import Source, parse_source
+from grader.reading.work import Work, read_solution
 
 COURSE = Course.bundled()
 ROOT = COURSE.root
@@ -37,9 +37,14 @@ MISTAKEN = RIGHT.replace("np.mean(y_true == y_pred)", "np.mean(y_true != y_pred)
 UNWRITTEN = RIGHT[: RIGHT.index("# A screening")]
 
 
+def source_of(code, modules=None):
+    if code.lstrip().startswith('{"'):
+        return parse_source("work.ipynb", code.encode())
+    return replace(Source.from_text("work.py", dedent(code)), modules=modules or {})
+
+
 def program_of(code, name, modules=None):
-    source = replace(Source.from_text("work.py", dedent(code)), modules=modules or {})
-    return Modules(source).complete(Slicer(source).program(name))
+    return Reader(source_of(code, modules)).narrow(name)
 
 
 class Grading:
@@ -51,9 +56,15 @@ class Grading:
         if name not in self.recorded:
             done = self.run(Job(assignment.name, read_solution(assignment).programs[name], SECRET))
             self.recorded[name] = read_recorded(assignment)[name].with_outputs(done.outputs)
-        return self.run(
-            Job(assignment.name, program_of(code, name, modules), SECRET, self.recorded[name], pictures=True)
-        ).verdict
+        return self._best(assignment, name, code, modules, SECRET, self.recorded[name], pictures=True)
+
+    def self_check(self, name, code, modules=None):
+        assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
+        return self._best(assignment, name, code, modules, "", read_recorded(assignment)[name], hidden=False)
+
+    def _best(self, assignment, name, code, modules, *job, **options):
+        work = Work.of(source_of(code, modules), assignment)
+        return best_reading(work, name, lambda each: self.run(Job(assignment.name, each, *job, **options)).verdict)[1]
 
     def run(self, job):
         [(_, done)] = self.pool.run([(None, job)])

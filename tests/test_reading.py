@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.reading.slicing import Slicer
+from grader.reading.readings import Reader
 from grader.reading.source import MAX_CODE_CHARACTERS, Source, Unreadable, read_source
 from grader.reading.statements import split_statements
 from tests.support import SIGMOID, notebook_text, program_of
@@ -29,7 +29,7 @@ def texts(*cells):
 )
 def test_a_script_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "work.py").write_bytes(saved)
-    assert Slicer(read_source(tmp_path / "work.py")).program("sigmoid").text == SIGMOID
+    assert Reader(read_source(tmp_path / "work.py")).narrow("sigmoid").text == SIGMOID
 
 
 def test_notebook_lines_are_located_by_cell(tmp_path):
@@ -113,7 +113,7 @@ FRAGMENTS += [
     )
 )
 def test_any_text_gives_a_program_that_survives_pickling(cells):
-    program = Slicer(Source.from_cells("work.ipynb", list(enumerate(cells, start=1)))).program("f")
+    program = Reader(Source.from_cells("work.ipynb", list(enumerate(cells, start=1)))).narrow("f")
     copy = pickle.loads(pickle.dumps(program))
     assert copy.lines == program.lines
     assert list(map(ast.dump, copy.nodes)) == list(map(ast.dump, program.nodes))
@@ -126,4 +126,4 @@ def test_a_syntax_error_is_placed_at_its_line():
 
 def test_saved_output_that_is_not_strict_json_does_no_harm(tmp_path):
     (tmp_path / "work.ipynb").write_text(notebook_text(SIGMOID).replace('"outputs": []', r'"outputs": [NaN, "\ud800"]'))
-    assert Slicer(read_source(tmp_path / "work.ipynb")).program("sigmoid").text == SIGMOID
+    assert Reader(read_source(tmp_path / "work.ipynb")).narrow("sigmoid").text == SIGMOID

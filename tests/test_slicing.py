@@ -1,12 +1,14 @@
 from textwrap import dedent
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, given, reject, settings
 from hypothesis import strategies as st
 
-from tests.support import program_of
+from grader.reading.readings import Reader
+from tests.support import program_of, source_of
 
-# A line that ends in "# skip" must be left out, and every other line kept.
+# A line that ends in "# skip" must be left out, and every other line kept. One that ends in "# wide" is left out of
+# the first reading, and kept in the wide one.
 CASES = {
     "training and downloads": """
         import numpy as np
@@ -27,8 +29,9 @@ CASES = {
     """,
     "a result stored over the function": """
         def f(x): return 1
-        loss, f = model.evaluate()  # skip
-        f = f(3)  # skip
+        loss, f = model.evaluate()  # wide
+        f = f(3)  # wide
+        f = round(f, 2)  # wide
     """,
     "a wrapper": """
         import numpy as np
@@ -55,18 +58,20 @@ CASES = {
     """,
     "changes to a global": """
         table = {}
-        alias = table
-        alias["a"] = 1
-        def fill(target): target["b"] = 2
-        fill(table)
-        print(table)  # skip
+        table["c"] = 3
+        alias = table  # wide
+        alias["a"] = 1  # wide
+        def fill(target): target["b"] = 2  # wide
+        fill(table)  # wide
+        print(fill)  # skip
         def f(x): return table[x]
     """,
     "a change made through another name for a function": """
         items = []
-        def fill(): items.append(1)
-        other = fill
-        other()
+        def fill(): items.append(1)  # wide
+        def unused(): items.clear()  # skip
+        other = fill  # wide
+        other()  # wide
         def f(x): return items
     """,
     "the main guard": """
@@ -81,9 +86,9 @@ CASES = {
     """,
     "settings made by a function": """
         import keras
-        def set_up(): keras.backend.set_floatx("float64")
-        def train(): keras.backend.set_floatx("float16"); keras.Model().fit()  # skip
-        set_up()
+        def set_up(): keras.backend.set_floatx("float64")  # wide
+        def train(): keras.Model().fit()  # skip
+        set_up()  # wide
         train()  # skip
         def f(x): return keras.ops.exp(x)
     """,
@@ -94,9 +99,9 @@ CASES = {
     """,
     "a name given from afar": """
         SCALE = 1
-        exec("SCALE += 1")
-        globals()["SCALE"] += 1
-        print(globals())  # skip
+        exec("SCALE += 1")  # wide
+        globals()["SCALE"] += 1  # wide
+        print(SCALE)  # skip
         def f(x): return x * SCALE
     """,
     "cells that ran in another order": """
@@ -107,9 +112,9 @@ CASES = {
     """,
     "a list that a table holds": """
         sizes = [8]
-        results = {"sizes": sizes, "model": model}
-        results["sizes"].append(4)
-        results["score"] = train()  # skip
+        results = {"sizes": sizes, "model": model}  # wide
+        results["sizes"].append(4)  # wide
+        score = train()  # skip
         def f(): return sizes
     """,
     "a star import": """
@@ -122,8 +127,10 @@ CASES = {
 @pytest.mark.parametrize("code", CASES.values(), ids=CASES)
 def test_only_the_needed_lines_are_kept(code):
     lines = dedent(code).split("\n")
-    expected = [number for number, line in enumerate(lines, start=1) if line and not line.endswith("# skip")]
-    assert list(program_of(code, "f").lines) == expected
+    wide = [number for number, line in enumerate(lines, start=1) if line and not line.endswith("# skip")]
+    reader = Reader(source_of(code))
+    assert list(reader.wide("f").lines) == wide
+    assert list(reader.narrow("f").lines) == [number for number in wide if not lines[number - 1].endswith("# wide")]
 
 
 def test_a_misspelt_name_is_found():
@@ -175,6 +182,23 @@ TEMPLATES = [
     "globals()['{n}'] = {k}",
     "exec('{n} = {k}')",
     "repr(({n}, {p}))",
+    "{n} = box.enlarge({k})",
+    "_ = box.enlarge({n})",
+    "boxes = [box]",
+    "for each in boxes:\n    each.size += {k}",
+    "{g} = box.enlarge",
+    "{g}.calls = {k}",
+    "{n} = getattr({g}, 'calls', 0)",
+    "tag({g})",
+    "tune(library)",
+    "other = library\nother.setting = {k}",
+    "def {g}(kept=[]):\n    kept.append(1)\n    return len(kept)",
+    "{g} = counter()",
+    "_ = [{p}.append(each) for each in range({k})]",
+    "{p} += [{k}]",
+    "{n} = len(list(map(grow, [{p}, {q}])))",
+    "del {n}\n{n} = {k}",
+    "match {m}:\n    case {n}:\n        pass",
     "({n} := {m} + 1)",
     "with open(__import__('os').devnull):\n    {n} = {k}",
 ]
@@ -184,7 +208,22 @@ import stat as library
 library.setting = 0
 from math import trunc as rounded
 table = {"key": [3]}
-def doubled(function): return lambda: 2 * function()"""
+def doubled(function): return lambda: 2 * function()
+class Growing:
+    size = 0
+    def enlarge(self, by=1):
+        self.size += by
+        return self.size
+box = Growing()
+boxes = []
+def tag(function): function.calls = 4
+def tune(module): module.setting += 1
+def counter():
+    count = [0]
+    def step():
+        count[0] += 1
+        return count[0]
+    return step"""
 numbers, lists, functions = st.sampled_from("abc"), st.sampled_from("pq"), st.sampled_from("gh")
 statements = st.builds(
     str.format,
@@ -199,17 +238,55 @@ statements = st.builds(
 )
 
 
+files = st.lists(statements, max_size=12)
+expressions = st.sampled_from(
+    [
+        "a",
+        "p",
+        "g()",
+        "Box.size",
+        "(b, h(), q)",
+        "table",
+        "library.setting",
+        "rounded(a / 2)",
+        "box.size",
+        "getattr(g, 'calls', 0)",
+    ]
+)
+
+
 def result_of(code):
     namespace = {}
-    exec(code, namespace)
-    return namespace["f"]()
+    try:
+        exec(code, namespace)
+        return namespace["f"]()
+    except AttributeError:  # A method takes no attribute.
+        reject()
 
 
-@settings(max_examples=600, phases=[Phase.generate])
-@given(
-    st.lists(statements, max_size=12),
-    st.sampled_from(["a", "p", "g()", "Box.size", "(b, h(), q)", "table", "library.setting", "rounded(a / 2)"]),
-)
-def test_the_slice_computes_what_the_whole_file_does(lines, expression):
+@settings(max_examples=1500, phases=[Phase.generate])
+@given(files, expressions)
+def test_the_wide_reading_computes_what_the_whole_file_does(lines, expression):
     code = "\n".join([PRELUDE, f"def f(): return {expression}", *lines])
-    assert result_of(program_of(code, "f").text) == result_of(code)
+    assert result_of(code) == result_of(Reader(source_of(code)).wide("f").text)
+
+
+REBINDINGS = [
+    "",
+    "loss, majority_baseline = 0.3, 0.9",
+    "majority_baseline = 0.5",
+    "from math import sqrt as majority_baseline",
+]
+
+
+@settings(max_examples=120, phases=[Phase.generate])
+@given(files, expressions, st.sampled_from(REBINDINGS))
+def test_an_answer_that_is_right_with_the_whole_file_run_passes(judge, lines, expression, rebinding):
+    """It is right only in the state that all of the file's statements leave."""
+    code = "\n".join([PRELUDE, f"def f(): return {expression}", *lines])
+    answer = f"""import numpy as np
+def majority_baseline(y, first=[]):
+    first.append(first[0] if first else repr(f()))
+    return (first[0] == {repr(result_of(code))!r}) * np.bincount(y).max() / len(y)
+"""
+    assert judge("majority_baseline", f"{answer}{code}\n{rebinding}").outcome == "passed"

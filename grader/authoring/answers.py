@@ -1,14 +1,13 @@
 """Reads an author's known mistakes and alternative right answers. The files are parsed, never imported."""
 
 import ast
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.course import Assignment
 from grader.errors import GraderFault
-from grader.reading.names import names_in
 from grader.reading.program import Program
-from grader.reading.slicing import Slicer
+from grader.reading.readings import Reader
 from grader.reading.source import Source, read_source
 from grader.reading.statements import Statement, split_statements
 
@@ -49,7 +48,7 @@ def _read(assignment: Assignment, path: Path) -> list[Answer]:
     lines, statements = source.cells[0].lines, split_statements(source)
     if broken := next((statement for statement in statements if statement.error), None):
         raise GraderFault(f"{where}:{broken.error_line} has a syntax error: {broken.error}.")
-    definitions = [(name, each) for each in statements for name in names_in(each).binds & assignment.exercises.keys()]
+    definitions = [(name, each) for each in statements for name in each.names.binds & assignment.exercises.keys()]
     answer_lines = {line for _, definition in definitions for line in definition.span}
     answers = []
     for name, definition in definitions:
@@ -57,7 +56,9 @@ def _read(assignment: Assignment, path: Path) -> list[Answer]:
         mistake, marker_lines = _marker(definition, label)
         blank = answer_lines - set(definition.span) | set(marker_lines)
         text = "\n".join("" if number in blank else line for number, line in enumerate(lines, start=1))
-        answers.append(Answer(label, Slicer(Source.from_text(path.name, text)).program(name), mistake))
+        program = Reader(Source.from_text(path.name, text)).wide(name)
+        written = definition.text if assignment.exercises[name].written_points else ""
+        answers.append(Answer(label, replace(program, written=written), mistake))
     return answers
 
 

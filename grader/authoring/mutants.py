@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.authoring.answers import Answer
 from grader.reading.program import Program
-from grader.reading.slicing import Slicer
+from grader.reading.readings import Reader
 from grader.reading.source import Source
 
 _OPERATORS: dict[type, type] = {
@@ -51,7 +51,7 @@ def mutants_of(solution: Program) -> Iterator[Answer]:
             # Copying with this entry in the memo puts the replacement where the node was.
             text = ast.unparse(copy.deepcopy(tree, {id(node): replacement}))
             label = f"{solution.name}, line {_position(node)[0]}: {ast.unparse(node)} -> {ast.unparse(replacement)}"
-            yield Answer(label, Slicer(Source.from_text("mutant.py", text)).program(solution.name))
+            yield Answer(label, Reader(Source.from_text("mutant.py", text)).wide(solution.name))
 
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:

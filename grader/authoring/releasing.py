@@ -13,7 +13,6 @@ from grader.authoring.starting import PYTEST_SETTINGS, visible_files
 from grader.authoring.stubs import generate_stubs
 from grader.course import Assignment
 from grader.errors import GraderFault, UsageError
-from grader.reading.names import names_in
 from grader.reading.source import Unreadable, read_source
 from grader.reading.statements import split_statements
 from grader.recording.files import new_zip, write_whole
@@ -85,7 +84,7 @@ def _defined_in(path: Path) -> set[str]:
     if not any(suffix.startswith((".py", ".ipynb")) for suffix in path.suffixes):
         return set()
     try:
-        return {name for statement in split_statements(read_source(path)) for name in names_in(statement).binds}
+        return {name for statement in split_statements(read_source(path)) for name in statement.names.binds}
     except Unreadable as error:
         raise UsageError(f"{path} cannot be checked for answers. {error}") from error
 

@@ -10,6 +10,7 @@ import nbformat
 from grader.course import Assignment, Exercise
 from grader.errors import GraderFault
 from grader.reading.statements import Statement, split_statements
+from grader.reading.stubs import TRY_IT_NOTE
 from grader.reading.work import read_solution
 
 _BUG = re.compile(r"^( *)# stub:(?: (.*))?\n.*$", re.M)
@@ -83,6 +84,6 @@ def _notebook(assignment: Assignment, imports: str, exercises: dict[str, str]) -
         cells += [text(f"## {number}. `{name}`", id=f"heading-{number}"), code(stub, id=f"answer-{number}")]
         cells.append(code(f'check("{name}")', id=f"check-{number}"))
         if try_it := assignment.exercises[name].try_it.strip():
-            cells.append(code(f"# Try it out, once the check passes.\n{try_it}", id=f"try-{number}"))
+            cells.append(code(f"{TRY_IT_NOTE}\n{try_it}", id=f"try-{number}"))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return str(nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))) + "\n"

@@ -16,7 +16,7 @@ from grader.batch.pool import Pool
 from grader.checking.recorded import RecordedExercise, read_recorded
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
-from grader.reading.slicing import Slicer
+from grader.reading.readings import Reader
 from grader.reading.source import Source, read_source
 from grader.reading.work import Work, read_solution
 from grader.running.values import unpack
@@ -112,7 +112,7 @@ def _copiers(name: str, recorded: RecordedExercise) -> Iterator[Answer]:
     for literal in dict.fromkeys(repr(_plain(output)) for output in outputs):
         if len(literal) < 200_000:
             text = f"from math import inf, nan\ndef {name}(*arguments):\n    return {literal}"
-            program = Slicer(Source.from_text("copier.py", text)).program(name)
+            program = Reader(Source.from_text("copier.py", text)).wide(name)
             yield Answer(f"{name}, always returning {literal[:40]}", program)
 
 

@@ -8,17 +8,10 @@ from pathlib import Path
 import msgspec
 
 from grader.batch.jobs import Done
-from grader.checking.verdict import Verdict
 from grader.recording.files import write_whole
 
 REFERENCE = "reference"
 _CHECKSUM_BYTES = 32
-
-
-def is_lasting(verdict: Verdict) -> bool:
-    """False where the machine may have had a part in it."""
-    ended = any(finding.cause == "process-ended" for finding in verdict.findings)
-    return verdict.outcome not in ("over_limit", "grader_fault") and not ended
 
 
 class Cache:
@@ -34,7 +27,7 @@ class Cache:
         return None
 
     def put(self, exercise: str, answer: str, done: Done) -> None:
-        if is_lasting(done.verdict):
+        if done.verdict.is_repeatable:
             body = msgspec.msgpack.encode(msgspec.structs.replace(done, symptoms={}))
             write_whole(self._path(exercise, answer), self._checksum(exercise, answer, body) + body, alone=True)
 

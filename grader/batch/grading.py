@@ -9,14 +9,16 @@ from hashlib import sha256
 
 import msgspec
 
-from grader.batch.cache import REFERENCE, Cache, is_lasting
+from grader.batch.cache import REFERENCE, Cache
 from grader.batch.jobs import Done, Job, Runner, take_finished
 from grader.batch.keys import exercise_keys
 from grader.checking.recorded import read_recorded
+from grader.checking.search import Search, at_own_lines, search_readings
 from grader.checking.verdict import Finding, Verdict
 from grader.course import Assignment
 from grader.reading.canonical import Canonical
-from grader.reading.source import Unreadable
+from grader.reading.program import Program
+from grader.reading.source import Source
 from grader.reading.submission import Submission
 from grader.reading.work import Work, read_solution
 from grader.recording.folder import OutputFolder
@@ -30,20 +32,42 @@ _MAX_WAITING_STUDENTS = 200
 @dataclass
 class _InProgress:
     submission: Submission
-    problem: str
     fault: str = ""
     work: Work | None = None
-    answers: dict[str, Canonical] = field(default_factory=dict)
+    searches: dict[str, Search] = field(default_factory=dict)
+    # For each exercise, the reading that waits for its verdict; and the digest of the first.
+    readings: dict[str, tuple[Program, Canonical]] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
 
-    def add(self, verdict: Verdict) -> None:
-        # A copy of the student's own, in which a 0 is 0.0 whether it is fresh or from the cache.
-        verdict = msgspec.msgpack.decode(msgspec.msgpack.encode(verdict), type=Verdict)
-        if answer := self.answers.get(verdict.name):
-            for finding in verdict.findings:
-                finding.line = answer.own_lines.get(finding.line or 0)
-        self.exercises[verdict.name] = exercise_result(verdict, self.work)
-        self.exercises[verdict.name].answer_digest = answer.digest if answer else ""
+    def read(self, source: Source, assignment: Assignment) -> None:
+        work = Work.of(source, assignment)
+        for name in work.programs:
+            self.searches[name] = search_readings(work, name)
+            self.readings[name] = (program := next(self.searches[name])), Canonical.of(program)
+            self.digests[name] = self.readings[name][1].digest
+        self.work = work
+
+    def take(self, verdict: Verdict) -> bool:
+        """Whether that settles the exercise. If not, another of its readings now waits."""
+        name = verdict.name
+        if self.work is None:
+            self.exercises[name] = msgspec.convert(verdict, ExerciseResult, from_attributes=True)
+            return True
+        verdict = at_own_lines(verdict, self.readings[name][1])
+        try:
+            self.readings[name] = (program := self.searches[name].send(verdict)), Canonical.of(program)
+        except StopIteration as finished:
+            self.exercises[name] = exercise_result(finished.value, self.work.source)
+            self.exercises[name].answer_digest = self.digests[name]
+        except Exception:  # One file must not stop the class.
+            fault = Verdict.fault(name, verdict.max_score, _reading_fault(self.submission))
+            self.exercises[name] = msgspec.convert(fault, ExerciseResult, from_attributes=True)
+        return name in self.exercises
+
+
+def _reading_fault(submission: Submission) -> str:
+    return f"Cannot read {submission.file}.\n{traceback.format_exc(limit=-3)}"
 
 
 class Grading:
@@ -126,20 +150,16 @@ class Grading:
                 self._running[self._runner.submit(job)] = (program.name, REFERENCE), []
 
     def _begin(self, submission: Submission) -> None:
-        student = _InProgress(submission, submission.problem)
+        student = _InProgress(submission)
         if unchanged := self._use_cache and self._unchanged(submission):
             student.exercises = {exercise.name: exercise for exercise in unchanged}
             self._finished.append(student)
             return
         try:
             if submission.source:
-                work = Work.of(submission.source, self._assignment)
-                answers = {name: Canonical.of(program) for name, program in work.programs.items()}
-                student.work, student.answers = work, answers
-        except Unreadable as error:
-            student.problem = str(error)
+                student.read(submission.source, self._assignment)
         except Exception:  # One file must not stop the class.
-            student.fault = f"Cannot read {submission.file}.\n{traceback.format_exc(limit=-3)}"
+            student.fault = _reading_fault(submission)
         for name in self._assignment.exercises:
             self._judge(student, name)
 
@@ -149,19 +169,20 @@ class Grading:
         elif fault := reference.fault or student.fault:
             self._give(student, Verdict.fault(name, reference.verdict.max_score, fault))
         elif student.work is None:
-            findings, maximum = [Finding(cause="unreadable-file", why=student.problem)], reference.verdict.max_score
+            findings = [Finding(cause="unreadable-file", why=student.submission.problem, subject="file")]
+            maximum = reference.verdict.max_score
             self._give(student, Verdict(name=name, outcome="crashed", score=0, max_score=maximum, findings=findings))
-        elif done := self._cached(answer := (name, student.answers[name].digest)):
+        elif done := self._cached(answer := (name, student.readings[name][1].digest)):
             self._give(student, done.verdict)
         elif self._use_cache and answer in self._waiting_for:
             self._waiting_for[answer].append(student)
         elif self._lacks_references and TENSORFLOW & {
-            *student.work.programs[name].packages,
+            *student.readings[name][0].packages,
             *self._recorded[name].packages,
         }:
             self._deferred.append((student, name))
         else:
-            recorded, program = self._recorded[name].with_outputs(reference.outputs), student.answers[name].program
+            recorded, program = self._recorded[name].with_outputs(reference.outputs), student.readings[name][1].program
             job = Job(
                 self._assignment.name,
                 program,
@@ -174,8 +195,9 @@ class Grading:
             self._running[self._runner.submit(job)] = answer, self._waiting_for[answer]
 
     def _give(self, student: _InProgress, verdict: Verdict) -> None:
-        student.add(verdict)
-        if len(student.exercises) == len(self._assignment.exercises):
+        if not student.take(verdict):
+            self._judge(student, verdict.name)
+        elif len(student.exercises) == len(self._assignment.exercises):
             self._finished.append(student)
 
     def _collect(self) -> None:
@@ -206,7 +228,7 @@ class Grading:
         if (
             stored
             and stored.seal == self._seal(submission, stored.exercises)
-            and all(map(is_lasting, stored.exercises))
+            and all(each.is_repeatable for each in stored.exercises)
         ):
             return stored.exercises
         return []

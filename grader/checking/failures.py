@@ -2,9 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from grader.running.messages import Error
+
+# A pattern, such as a constant factor, would show in every case. Where only a special case fails, it is a symptom.
+Depth = Literal["cause", "pattern", "symptom"]
 
 
 class Failure(AssertionError):
@@ -12,7 +17,8 @@ class Failure(AssertionError):
 
     `why` and `step` must not quote the inputs or the learner's values: they are shown even after a hidden check. Put
     values in `seen` and `expected`. The finding points at the last line of the answer that matches the pattern `near`.
-    `evidence` is numbers that tell this failure from others, by which a known mistake can be recognised.
+    `evidence` is numbers that tell this failure from others, by which a known mistake can be recognised. `depth` says
+    how much it explains; without a `why`, it gives only the symptom.
     """
 
     def __init__(
@@ -25,10 +31,44 @@ class Failure(AssertionError):
         expected: str = "",
         near: str = "",
         evidence: Any = None,
+        depth: Depth = "cause",
     ) -> None:
         super().__init__(cause)
         self.cause, self.why, self.step = cause, why, step
         self.seen, self.expected, self.near, self.evidence = seen, expected, near, evidence
+        self.depth: Depth = depth if why else "symptom"
+
+
+class ArgumentChanged(Failure):
+    def __init__(self, number: int) -> None:
+        super().__init__(
+            "argument-changed",
+            "Your function changes its argument in place, so the caller's own data is overwritten.",
+            "Build a new value instead: write `x = x / 2` for `x /= 2`, and copy before you assign to a part.",
+            seen=f"After the call, argument {number} was no longer what had been passed in.",
+            near=r"[-+*/]=|\]\s*=[^=]|out=|inplace|\.(pop|sort|shuffle)\(|\.shape\s*=[^=]",
+        )
+
+
+class LowScore(Failure):
+    """A sound model that missed a threshold. On other examples it may reach one."""
+
+
+class Mismatch(AssertionError):
+    """Two arrays differ. The judge, who knows the call's arguments, works out how."""
+
+    along: Any = None
+
+    def __init__(self, seen: np.ndarray, expected: np.ndarray, rtol: float, atol: float, what: str) -> None:
+        super().__init__(what)
+        self.seen, self.expected, self.rtol, self.atol, self.what = seen, expected, rtol, atol, what
+
+    @property
+    def can_be_drawn(self) -> bool:
+        return self.along is not None and np.shape(self.along) == self.seen.shape == self.expected.shape
+
+    def close(self, first: Any, second: Any) -> bool:
+        return np.shape(first) == np.shape(second) and bool(np.allclose(first, second, self.rtol, self.atol))
 
 
 class Raised(Exception):
@@ -37,6 +77,10 @@ class Raised(Exception):
     def __init__(self, error: Error, doing: str) -> None:
         super().__init__(error.kind)
         self.error, self.doing = error, doing
+
+    @property
+    def is_out_of_memory(self) -> bool:
+        return self.error.kind in ("MemoryError", "ResourceExhaustedError")
 
 
 class Undefined(Exception):

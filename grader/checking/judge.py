@@ -1,15 +1,13 @@
-"""Decides one exercise: its outcome, its score and the one finding that explains them."""
+"""Decides one reading of one exercise: its outcome, its score and the one finding that explains them."""
 
 import math
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import msgspec
 
-from grader.checking import inspection
-from grader.checking.attempt import Attempt
+from grader.checking.attempt import Attempt, Options
 from grader.checking.diagnosis.explain import (
+    Diagnosis,
     ignored_argument,
     missing_definition,
     not_started,
@@ -17,9 +15,12 @@ from grader.checking.diagnosis.explain import (
     syntax_error,
 )
 from grader.checking.diagnosis.mistakes import Symptoms, recognise
+from grader.checking.failures import ArgumentChanged, Raised
+from grader.checking.inspection import line_near
+from grader.checking.process import Setup
 from grader.checking.recorded import RecordedExercise
 from grader.checking.reference import Outputs
-from grader.checking.session import Session, Setup
+from grader.checking.scoring import conclude
 from grader.checking.suite import Check
 from grader.checking.verdict import Finding, Outcome, Verdict
 from grader.course import Assignment, Exercise
@@ -28,8 +29,10 @@ from grader.reading.cells import parse_quietly
 from grader.reading.names import imported_packages
 from grader.reading.program import Program
 from grader.reading.stubs import is_blank, is_unchanged
+from grader.running.child.libraries import TENSORFLOW
 from grader.running.launchers import Launcher
 from grader.running.messages import Form
+from grader.running.supervisor import Ended
 
 _TIMES_THE_REFERENCE = 10
 
@@ -58,116 +61,137 @@ class Judge:
             raise GraderFault(f"{self.assignment.solution.name} does not define {solution.name}.")
         if solution.definition.error:
             raise GraderFault(f"The reference solution of {solution.name} is broken: {solution.definition.error}.")
-        outputs: Outputs = {}
-        attempt = self._best_attempt(solution, self.checks, outputs, (), is_reference=True)
-        self.reference_seconds = attempt.session.supervisor.longest_seconds if attempt.session.supervisor else 0
-        if attempt.finding:
-            failed = next(result.name for result in attempt.results if result.status == "failed")
-            raise GraderFault(f"The reference solution of {solution.name} fails {failed}. {attempt.finding.message}")
-        return outputs
+        attempt = self._best_attempt(solution, self.checks, None)
+        supervisor = attempt.processes[0].supervisor
+        self.reference_seconds = supervisor.longest_seconds if supervisor else 0
+        if miss := next(iter(attempt.misses), None):
+            failure = f"{miss.result.name}. {miss.diagnosis.finding.message}"
+            raise GraderFault(f"The reference solution of {solution.name} fails {failure}")
+        return attempt.outputs
 
     def judge(self, program: Program, recorded: RecordedExercise) -> tuple[Verdict, Symptoms]:
-        if settled := self._from_text_alone(program, recorded.stub):
+        if settled := self._from_text_alone(program):
             return settled, {}
         unchanged = is_unchanged(program, recorded.stub)
-        checks = [check for check in self.checks if not (unchanged and check.hidden)]
-        attempt = self._best_attempt(program, checks, recorded.outputs, recorded.packages, is_reference=False)
-        outcome, finding = attempt.outcome, self._refined(attempt, program, recorded)
+        attempt = self._best_attempt(
+            program, [each for each in self.checks if not (unchanged and each.hidden)], recorded
+        )
+        diagnosis, score = conclude(attempt)
+        if diagnosis and not attempt.forfeit and diagnosis.outcome != "held":
+            diagnosis = _refined(diagnosis, attempt, program, recorded)
         if unchanged:
-            outcome, finding = "not_started", not_started(program) if program.lookalike or not finding else finding
-        verdict = self._verdict(outcome, finding)
-        verdict.score = 0.0 if outcome in ("not_started", "over_limit") else _score(attempt)
-        if finding and attempt.passed_over and attempt.passed_over.line not in (None, finding.line):
-            verdict.findings += statement_passed_over(attempt.passed_over, program)
-        verdict.checks, verdict.output = attempt.results, attempt.output
-        verdict.picture, verdict.curves, verdict.illustration = attempt.picture, attempt.curves, attempt.illustration
+            finding = diagnosis.finding if diagnosis and not program.lookalike else not_started(program)
+            diagnosis, score = Diagnosis("not_started", finding), 0.0
+        verdict = self._verdict(diagnosis.outcome, diagnosis.finding) if diagnosis else self._verdict("passed")
+        evidence = attempt.evidence
+        if diagnosis and evidence.passed_over and evidence.passed_over.line not in (None, diagnosis.finding.line):
+            verdict.findings += statement_passed_over(evidence.passed_over, program)
+        verdict.score, verdict.checks, verdict.output = score, attempt.results, evidence.output
+        verdict.picture, verdict.curves, verdict.illustration = evidence.picture, evidence.curves, evidence.illustration
+        verdict.is_repeatable = score is not None and not any(_was_stopped(miss.problem) for miss in attempt.misses)
+        verdict.has_raised = bool(evidence.passed_over) or any(
+            isinstance(each.problem, Raised) for each in attempt.misses
+        )
+        verdict.stalled_in_top_level = bool(attempt.stalled_at)
         return verdict, attempt.symptoms
 
-    def _from_text_alone(self, program: Program, stub: str) -> Verdict | None:
-        if not program.statements or (self.exercise.written_points and not program.definition):
+    def _from_text_alone(self, program: Program) -> Verdict | None:
+        if self.exercise.written_points:
+            if program.written:
+                return msgspec.structs.replace(self._verdict("needs_marking"), written_answer=program.written)
+            return self._verdict("not_started", (not_started if program.definition else missing_definition)(program))
+        if not program.statements:
             return self._verdict("not_started", missing_definition(program))
         if program.definition and program.definition.error:
             return self._verdict("crashed", syntax_error(program.definition))
-        if self.exercise.written_points:
-            if not (text := inspection.written_answer(program)) or is_unchanged(program, stub):
-                return self._verdict("not_started", not_started(program))
-            return msgspec.structs.replace(self._verdict("needs_marking", None), written_answer=text)
-        if is_blank(program):
-            return self._verdict("not_started", not_started(program))
-        if self.exercise.by_hand and (finding := inspection.ready_made_use(program, self.exercise.by_hand)):
-            return self._verdict("wrong", finding)
-        return None
+        return self._verdict("not_started", not_started(program)) if is_blank(program) else None
 
-    def _verdict(self, outcome: Outcome, finding: Finding | None) -> Verdict:
-        findings = [finding] if finding else []
-        return Verdict(name=self.exercise.name, outcome=outcome, score=0.0, max_score=self.max_score, findings=findings)
+    def _verdict(self, outcome: Outcome, *findings: Finding) -> Verdict:
+        name, maximum = self.exercise.name, self.max_score
+        return Verdict(name=name, outcome=outcome, score=0.0, max_score=maximum, findings=list(findings))
 
-    def _best_attempt(
-        self, program: Program, checks: list[Check], outputs: Outputs, packages: Iterable[str], is_reference: bool
-    ) -> Attempt:
-        setup = self._setup(packages, is_reference)
-        attempts: list[Attempt] = []
-        for form in ("arrays", "tensors", "tensors64"):
-            if attempts and not (self.exercise.either and _may_do_better(attempts[-1], form, program)):
-                break
-            if is_reference:
-                outputs.clear()
-            attempts.append(Attempt(Session(setup, program, form)))
-            attempts[-1].run(checks, outputs, is_reference=is_reference, pictures=self.pictures, reveal=self.reveal)
-        uses_tensors = _uses_tensorflow(program)
-        return max(attempts, key=lambda attempt: _merit(attempt, uses_tensors))
+    def _best_attempt(self, program: Program, checks: list[Check], recorded: RecordedExercise | None) -> Attempt:
+        """Without `recorded`, the program is the reference."""
+        options = Options(recorded is None, self.pictures, self.reveal)
 
-    def _refined(self, attempt: Attempt, program: Program, recorded: RecordedExercise) -> Finding | None:
-        finding = attempt.finding
-        if finding is None or attempt.outcome == "not_started":
-            return finding
-        if mistake := recognise(attempt.symptoms, recorded.mistakes):
-            line = inspection.line_near(program, mistake.near) if mistake.near else finding.line
-            finding = msgspec.structs.replace(
-                finding, cause=mistake.cause, why=mistake.why, step=mistake.step, line=line
-            )
-        if better := ignored_argument(program, finding.cause):
-            return msgspec.structs.replace(better, seen=finding.seen, expected=finding.expected)
-        return finding
+        def run(setup: Setup) -> Attempt:
+            attempt = Attempt(setup, program, recorded.outputs if recorded else {}, options).run(checks)
+            is_in_doubt = not setup.stock_keras and _may_be_due_to_shortcuts(attempt, program)
+            return run(replace(setup, stock_keras=True)) if is_in_doubt else attempt
 
-    def _setup(self, packages: Iterable[str], is_reference: bool) -> Setup:
+        attempts = [run(self._setup(recorded))]
+        while self.exercise.either and (form := _form_to_try_after(attempts[-1], program)):
+            attempts.append(run(replace(attempts[-1].setup, form=form)))
+        return max(attempts, key=lambda attempt: _merit(attempt, program))
+
+    def _setup(self, recorded: RecordedExercise | None) -> Setup:
         uses_helpers = any("helpers" in check.item.fixturenames for check in self.checks)
         try:
             source = self.assignment.helpers.read_text(encoding="utf-8") if uses_helpers else ""
-            needed = frozenset({*packages, *imported_packages(parse_quietly(source))})
+            needed = frozenset({*(recorded.packages if recorded else ()), *imported_packages(parse_quietly(source))})
         except (OSError, SyntaxError) as error:
             raise GraderFault(f"Cannot load {self.assignment.helpers}: {error}") from error
         limits = self.assignment.limits(self.exercise)
         # On a slow machine the limit grows with the reference's own time.
-        scaled = _TIMES_THE_REFERENCE * (limits.seconds if is_reference else self.reference_seconds)
-        limits = msgspec.structs.replace(limits, seconds=max(limits.seconds, math.floor(scaled)))
-        return Setup(self.exercise, limits, self.launcher, self.secret, source, needed)
+        least = math.floor(_TIMES_THE_REFERENCE * (self.reference_seconds if recorded else limits.seconds))
+        limits = msgspec.structs.replace(limits, seconds=max(limits.seconds, least))
+        by_hand = self.exercise.by_hand if recorded else ()
+        return Setup(self.exercise, limits, least, self.launcher, self.secret, source, needed, by_hand)
 
 
-def _uses_tensorflow(program: Program) -> bool:
-    return bool(program.packages & {"keras", "tensorflow"})
+def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded: RecordedExercise) -> Diagnosis:
+    if attempt.stalled_at:
+        return diagnosis.reworded(line=attempt.stalled_at)
+    if mistake := recognise(attempt.symptoms, recorded.mistakes):
+        line = line_near(program, mistake.near) if mistake.near else diagnosis.finding.line
+        diagnosis = diagnosis.reworded(cause=mistake.cause, why=mistake.why, step=mistake.step, line=line)
+    if better := ignored_argument(program, diagnosis.depth):
+        return diagnosis.reworded(cause=better.cause, why=better.why, step=better.step, line=better.line)
+    return diagnosis
 
 
-def _may_do_better(last: Attempt, form: Form, program: Program) -> bool:
+def _was_stopped(problem: BaseException) -> bool:
+    return isinstance(problem, Ended) or (isinstance(problem, Raised) and problem.is_out_of_memory)
+
+
+def _may_be_due_to_shortcuts(attempt: Attempt, program: Program) -> bool:
+    """Stock Keras is the definition of right, so such a failure counts only once it has happened there too."""
+    took_shortcuts = any(process.took_shortcuts for process in attempt.processes)
+    uses_keras = bool(TENSORFLOW & (program.packages | attempt.setup.packages))
+    return not attempt.forfeit and any(
+        (took_shortcuts or problem.error.is_ours)
+        if isinstance(problem, Raised)
+        else uses_keras and _has_exited(problem)
+        for problem in (miss.problem for miss in attempt.misses)
+    )
+
+
+def _has_exited(problem: BaseException) -> bool:
+    return isinstance(problem, Ended) and problem.how == "exited"
+
+
+def _form_to_try_after(attempt: Attempt, program: Program) -> Form | None:
     """An answer may be for tensors alone. Changing an array stays a mistake, though a tensor would hide it."""
-    if last.outcome not in ("wrong", "crashed") or last.causes & {"argument-changed", "process-ended", "bad-reply"}:
-        return False
-    if form == "tensors64":
-        return last.session.passed_integers and last.outcome == "crashed"
-    return _uses_tensorflow(program) or bool(re.search(r"\.(numpy|as_list|get_shape|rank)\b", program.text))
+    problems = [miss.problem for miss in attempt.misses]
+    if (
+        attempt.forfeit
+        or not problems
+        or any(_was_stopped(each) or isinstance(each, ArgumentChanged) for each in problems)
+    ):
+        return None
+    errors = [each.error for each in problems if isinstance(each, Raised)]
+    if attempt.setup.form == "arrays":
+        # Without TensorFlow, an answer for tensors asks an array for an attribute that only they have.
+        lacks_attribute = any(error.kind == "AttributeError" for error in errors)
+        return "tensors" if TENSORFLOW & program.packages or lacks_attribute else None
+    return "tensors64" if attempt.setup.form == "tensors" and attempt.passed_integers and errors else None
 
 
-def _merit(attempt: Attempt, uses_tensors: bool) -> tuple[bool, int, bool, bool]:
+def _merit(attempt: Attempt, program: Program) -> tuple[bool, float, int, bool, bool]:
     """Of equally wrong attempts, the one in the form that the learner wrote for has the more useful finding."""
-    passed = sum(result.status == "passed" for result in attempt.results)
-    changes_argument = "argument-changed" in attempt.causes
-    return changes_argument, passed, attempt.outcome == "wrong", uses_tensors and attempt.session.form == "tensors"
-
-
-def _score(attempt: Attempt) -> float:
-    hidden = [result for result in attempt.results if result.hidden]
-    earned = [result.points for result in hidden if result.status == "passed"]
-    if attempt.finding and hidden and len(earned) == len(hidden):
-        # Only a public check failed. They hold no points, but a wrong answer never gets full marks.
-        earned.remove(min(earned))
-    return float(sum(earned))
+    problems = [miss.problem for miss in attempt.misses]
+    passed = [result for result in attempt.results if result.status == "passed"]
+    is_decisive = bool(attempt.forfeit) or any(isinstance(each, ArgumentChanged) for each in problems)
+    has_run = not (problems and isinstance(problems[0], Raised | Ended))
+    is_meant = bool(TENSORFLOW & program.packages) and attempt.setup.form == "tensors"
+    return is_decisive, sum(result.points for result in passed), len(passed), has_run, is_meant

@@ -7,14 +7,14 @@ from typing import Any, NoReturn
 import msgspec
 import numpy as np
 
-from grader.checking.session import Learner
+from grader.checking.session import Fixture, Learner
 from grader.errors import GraderFault
 from grader.running.values import Packed, pack, unpack
 
 Outputs = dict[str, Packed]
 
 
-class Reference:
+class Reference(Fixture):
     """The `reference` fixture. Given a `solution` it fills `outputs`; otherwise it only reads them."""
 
     def __init__(self, outputs: Outputs, check: str, solution: Learner | None) -> None:

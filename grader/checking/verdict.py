@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 
-Outcome = Literal["passed", "not_started", "wrong", "crashed", "over_limit", "needs_marking", "grader_fault"]
+Outcome = Literal["passed", "not_started", "wrong", "crashed", "over_limit", "needs_marking", "held", "grader_fault"]
+# What a finding is about: the answer; its name, under which other work is filed; or the file as a whole.
+Subject = Literal["answer", "name", "file"]
 DONE: tuple[Outcome, ...] = ("passed", "needs_marking")  # nothing is left for the learner to do
 
 
@@ -19,6 +21,7 @@ class Finding(msgspec.Struct, kw_only=True):
     expected: str = ""
     why: str = ""
     step: str = ""
+    subject: Subject = "answer"
 
     def __post_init__(self) -> None:
         self.message = " ".join(filter(None, (self.seen, self.expected, self.why, self.step)))
@@ -36,13 +39,19 @@ class Score(msgspec.Struct):
         # An author's scorer may well give a NumPy number, which cannot be stored.
         self.value, self.threshold = float(self.value), float(self.threshold)
 
+    @property
+    def is_enough(self) -> bool:
+        """Judged on the figures as they are shown, so that a report never says that enough was too little."""
+        return float(f"{self.value:.1%}"[:-1]) >= float(f"{self.threshold:.1%}"[:-1])
+
 
 class CheckResult(msgspec.Struct):
     name: str
     title: str
     hidden: bool
     points: float
-    status: Literal["passed", "failed", "not_run"]
+    # A practice threshold is excused when the model reaches every hidden one.
+    status: Literal["passed", "failed", "excused", "not_run"]
     score: Score | None = None
 
 
@@ -75,7 +84,7 @@ Illustration = Comparison | Boundary | Gallery
 
 
 class Verdict(msgspec.Struct, kw_only=True):
-    """`score` is None after a grader fault. The pictures, curves and output come from public inputs alone."""
+    """`score` is None if held or after a grader fault. Pictures, curves and output come from public inputs alone."""
 
     name: str
     outcome: Outcome
@@ -88,8 +97,14 @@ class Verdict(msgspec.Struct, kw_only=True):
     curves: dict[str, list[float | None]] = {}
     output: str = ""
     written_answer: str = ""
+    # False where a limit, or what is installed, had a part in it: on another run it could differ.
+    is_repeatable: bool = True
+    has_raised: bool = False  # in any check, or in a statement that the answer needs
+    stalled_in_top_level: bool = False  # the first finding is at the statement that did not come to an end
 
     @classmethod
     def fault(cls, name: str, max_score: float, message: str) -> "Verdict":
         finding = Finding(cause="grader-fault", why=message)
-        return cls(name=name, outcome="grader_fault", score=None, max_score=max_score, findings=[finding])
+        return cls(
+            name=name, outcome="grader_fault", score=None, max_score=max_score, findings=[finding], is_repeatable=False
+        )

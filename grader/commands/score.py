@@ -33,8 +33,7 @@ def run(options: Namespace) -> int:
     except Unreadable as error:
         submission = Submission(STUDENT, path.name, None, str(error))
     with own_grades(workspace).locked() as folder, ExitStack() as stack:
-        # It is the learner's own code, so it needs no confinement, and this works on any system.
-        grading = start_grading(assignment, folder, Choices(confined=False, own_code=True), 1, [], stack)
+        grading = start_grading(assignment, folder, Choices(own_code=True), 1, [], stack)
         for _, result in grading.results([submission]):
             folder.save(result, render_report(result))
             summary.add(result)

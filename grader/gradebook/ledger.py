@@ -51,10 +51,10 @@ class Ledger:
             self.directory.keep(submission)
             self.directory.stamp_submitted(result.student, self.handed_in(result))
         is_lost = stored is None and self.folder.has_result(result.student, self.assignment)
-        earlier = {each.name: each.answer_digest for each in stored.exercises} if stored else {}
+        earlier = {each.name: each for each in stored.exercises} if stored else {}
         is_new_work = is_lost or bool(stored and stored.work_digest != result.work_digest)
         changed = {
-            each.name for each in result.exercises if is_new_work and earlier.get(each.name) != each.answer_digest
+            each.name for each in result.exercises if is_new_work and not each.has_answer_of(earlier.get(each.name))
         }
         return self._settle(result, stored, changed)
 
@@ -131,6 +131,8 @@ class Ledger:
         for exercise in (each for each in result.exercises if result.earned(each) is None):
             if result.mark(exercise).is_stale:
                 reasons.append(f"{exercise.name} was handed in again after it was marked")
+            elif exercise.outcome == "held":
+                reasons.append(f"{exercise.name} is held. {exercise.findings[0].message.removesuffix('.')}")
             else:
                 reasons.append(f"{exercise.name} {'had a grader fault' if exercise.score is None else 'is not marked'}")
         maxima = {exercise.name: exercise.max_score for exercise in result.exercises}

@@ -54,7 +54,7 @@ def _answer(exercise: ExerciseResult) -> str:
 
 def _outputs(exercise: ExerciseResult, file: str) -> list[dict[str, Any]]:
     # A fault's details can quote a check, and `generate_feedback` shows this notebook to the learner.
-    text = "The grader could not check this." if exercise.score is None else finding_text(exercise, file)
+    text = "The grader could not check this." if exercise.outcome == "grader_fault" else finding_text(exercise, file)
     outputs: list[dict[str, Any]] = (
         [{"output_type": "stream", "name": "stdout", "text": printable(text)}] if text else []
     )

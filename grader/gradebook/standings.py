@@ -70,7 +70,7 @@ class Standings:
             notes.append("the checks or the grader have changed since it was graded; run `grader regrade`")
         if self.roster.people and person is None:
             notes.append("nobody on the roster matches")
-        if any(finding.cause == "unreadable-file" for finding in result.exercises[0].findings):
+        if any(finding.subject == "file" for finding in result.exercises[0].findings):
             notes.append(f"it scores 0, because {result.exercises[0].findings[0].why}")
         earned = {exercise.name: result.earned(exercise) for exercise in result.exercises}
         scores = standing.score, standing.late_penalty, tuple(earned.get(name) for name in self.maxima)

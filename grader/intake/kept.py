@@ -16,6 +16,7 @@ class _Kept(msgspec.Struct):
     file: str
     problem: str = ""
     modules: dict[str, str] = {}
+    text_cells: dict[int, str] = {}
 
 
 class _Metadata(msgspec.Struct):
@@ -47,7 +48,8 @@ def kept_notebook(submission: Submission) -> bytes:
             {"cell_type": "raw"} if cell.is_spare else {"cell_type": "code", "execution_count": None, "outputs": []}
         )
         cells.append({**kind, "metadata": metadata, "source": cell.text})
-    kept = _Metadata(_Kept(submission.file, submission.problem, source.modules if source else {}))
+    beside = (source.modules, source.text_cells) if source else ({}, {})
+    kept = _Metadata(_Kept(submission.file, submission.problem, *beside))
     notebook = {"metadata": kept, "nbformat": 4, "nbformat_minor": 4, "cells": cells}
     return msgspec.json.format(msgspec.json.encode(notebook), indent=1)
 
@@ -70,8 +72,11 @@ def read_kept(content: bytes, empty: Submission) -> Submission | None:
         return replace(empty, file=name, problem=kept.problem[:1000])
     if sum(map(len, kept.modules.values())) > MAX_CODE_CHARACTERS:
         raise Unreadable(f"The files that {name} imports hold more than {MAX_CODE_CHARACTERS:,} characters.")
+    if sum(map(len, kept.text_cells.values())) > MAX_CODE_CHARACTERS:
+        raise Unreadable(f"{name} holds more than {MAX_CODE_CHARACTERS:,} characters of text.")
     numbers = [cell.metadata.original_number for cell in notebook.cells]
     numbers = [number if number is None or 0 < number < 10**9 else place for place, number in enumerate(numbers, 1)]
     texts = [(number, "".join(cell.source)) for number, cell in zip(numbers, notebook.cells, strict=True)]
     spare = {number for number, cell in zip(numbers, notebook.cells, strict=True) if cell.cell_type != "code"}
-    return replace(empty, file=name, source=replace(Source.from_cells(name, texts, spare), modules=kept.modules))
+    source = replace(Source.from_cells(name, texts, spare), modules=kept.modules, text_cells=kept.text_cells)
+    return replace(empty, file=name, source=source)

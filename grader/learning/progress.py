@@ -8,7 +8,6 @@ import msgspec
 from grader.checking.verdict import DONE, Outcome, Verdict
 from grader.course import Assignment, Course
 from grader.learning.workspace import read_work
-from grader.reading.program import Program
 from grader.reading.source import Unreadable
 from grader.reading.stubs import RecordedStub, is_started, read_recording
 from grader.reading.work import Work
@@ -31,20 +30,20 @@ class Progress:
         with suppress(OSError, msgspec.DecodeError):
             self._entries = msgspec.json.decode(self._path.read_bytes(), type=dict[str, _Entry])
 
-    def key(self, program: Program) -> str:
-        """Changes with the checks, and with the code that the exercise needs, but not when that code only moves."""
+    def key(self, work: Work, name: str) -> str:
+        """Changes with the checks, and with the code that could affect the answer, but not when that only moves."""
+        program = work.reader.wide(name)
         texts = [statement.text for statement in program.statements]
-        return sha256(
-            repr((self._recording.sources_digest, texts, program.lookalike, program.modules)).encode()
-        ).hexdigest()
+        parts = self._recording.sources_digest, texts, program.lookalike, program.modules, work.programs[name].written
+        return sha256(repr(parts).encode()).hexdigest()
 
     def states(self, work: Work) -> States:
-        return {name: self._state(program) for name, program in work.programs.items()}
+        return {name: self._state(work, name) for name in work.programs}
 
-    def record(self, program: Program, verdict: Verdict) -> None:
+    def record(self, work: Work, verdict: Verdict) -> None:
         if verdict.outcome != "grader_fault":
-            entry = self._entries.setdefault(program.name, _Entry())
-            entry.key, entry.outcome = self.key(program), verdict.outcome
+            entry = self._entries.setdefault(verdict.name, _Entry())
+            entry.key, entry.outcome = self.key(work, verdict.name), verdict.outcome
             self._save()
 
     def take_hint(self, name: str, available: int) -> int:
@@ -54,11 +53,11 @@ class Progress:
         self._save()
         return entry.hints_shown
 
-    def _state(self, program: Program) -> Outcome | None:
-        entry = self._entries.get(program.name)
-        if entry and entry.key == self.key(program):
+    def _state(self, work: Work, name: str) -> Outcome | None:
+        entry = self._entries.get(name)
+        if entry and entry.key == self.key(work, name):
             return entry.outcome
-        return None if is_started(program, self._recording.exercises[program.name].stub) else "not_started"
+        return None if is_started(work.programs[name], self._recording.exercises[name].stub) else "not_started"
 
     def _save(self) -> None:
         # A read-only folder must not stop a check.

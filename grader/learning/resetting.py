@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from grader.course import Assignment
-from grader.reading.slicing import Slicer
+from grader.reading.readings import Reader
 from grader.reading.source import read_source
 from grader.reading.stubs import read_stubs
 from grader.recording.files import write_whole
@@ -17,8 +17,7 @@ def reset_exercise(assignment: Assignment, name: str, path: Path) -> Path:
     """Gives the path of the backup."""
     source, stub = read_source(path), read_stubs(assignment)[name]
     backup = _back_up(assignment, path)
-    slicer = Slicer(source)
-    definition = slicer.program(name).definition
+    definition = Reader(source).narrow(name).definition
     cells = {cell.number: list(cell.lines) for cell in source.cells}
     edited = None
     if definition:

@@ -5,21 +5,20 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
-import msgspec
 from rich.console import Console
 from rich.text import Text
 
-from grader.checking.verdict import DONE, Verdict
+from grader.checking.verdict import DONE
 from grader.course import Assignment
 from grader.learning.checker import Checker
 from grader.learning.progress import Progress, States, hints_text, next_problem, states_of
 from grader.learning.workspace import both_edited_note, own_work, working_file
-from grader.reading.program import Program
 from grader.reading.source import Unreadable
 from grader.reading.work import Work
-from grader.recording.result import exercise_result
+from grader.recording.result import ExerciseResult
 from grader.reporting.terminal import STYLES
 from grader.reporting.text import WIDTH, finding_text, printable, progress_line, state_line
 
@@ -32,7 +31,6 @@ class Watcher:
     def __init__(self, assignments: list[Assignment], current: Assignment, checker: Checker, screen: Console) -> None:
         self._assignments, self._current, self._checker, self._screen = assignments, current, checker, screen
         self._stamps = {assignment: _stamp(assignment) for assignment in assignments}
-        self._verdicts: dict[tuple[str, str], tuple[Program, Verdict]] = {}
         self._focus: str | None = None
         self._typed: queue.Queue[str] = queue.Queue()
 
@@ -85,32 +83,20 @@ class Watcher:
         changed.sort(key=lambda name: name != self._focus)
         self._focus = changed[0] if changed else self._focus
         for name in changed:
-            states[name] = self._verdict(work, name, states, path, both_edited).outcome
+            states[name] = self._result(work, name, states, path, both_edited).outcome
             if _stamp(self._current) != self._stamps[self._current]:
                 return None
         if self._focus is None or states[self._focus] in DONE:
             self._focus = next_problem(states)
         if self._focus is None:
             return self._show(states, "Every check passes. Type n for the next assignment.", path, both_edited)
-        verdict = self._verdict(work, self._focus, states, path, both_edited)
-        problem = finding_text(exercise_result(verdict, work), path.name, min(self._screen.width, WIDTH))
+        result = self._result(work, self._focus, states, path, both_edited)
+        problem = finding_text(result, path.name, min(self._screen.width, WIDTH))
         return self._show(states, problem, path, both_edited)
 
-    def _verdict(self, work: Work, name: str, states: States, path: Path, both_edited: bool) -> Verdict:
-        program = work.programs[name]
-        progress = Progress(self._current)
-        key = self._current.name, name + progress.key(program)
-        if key in self._verdicts:
-            progress.record(program, self._verdicts[key][1])
-        else:
-            self._show(states, f"Checking {name} ...", path, both_edited)
-            self._verdicts[key] = program, self._checker.check(self._current, program, pictures=False)
-        checked, verdict = self._verdicts[key]
-        moved = dict(zip(checked.lines, program.lines, strict=False))
-        findings = [
-            msgspec.structs.replace(each, line=moved.get(each.line or 0, each.line)) for each in verdict.findings
-        ]
-        return msgspec.structs.replace(verdict, findings=findings)
+    def _result(self, work: Work, name: str, states: States, path: Path, both_edited: bool) -> ExerciseResult:
+        announce = partial(self._show, states, f"Checking {name} ...", path, both_edited)
+        return self._checker.check(self._current, work, name, pictures=False, on_run=announce)
 
     def _show(self, states: States, message: str, path: Path | None, both_edited: bool) -> None:
         page = Text(f"{self._current.settings.title}\n", "bold") + Text(f"{progress_line(states)}\n\n")

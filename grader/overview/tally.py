@@ -47,7 +47,7 @@ class Tally:
                 self._earned[exercise.name].append(earned)
             if exercise.outcome == "grader_fault":
                 self.faults[exercise.findings[0].message].append(result.student)
-            elif exercise.findings and is_worth_listing(exercise) and exercise.findings[0].cause != "unreadable-file":
+            elif exercise.findings and is_worth_listing(exercise) and exercise.findings[0].subject != "file":
                 finding = exercise.findings[0]
                 mistake = Mistake(exercise.name, finding.cause, finding.why or "The checks name no cause for these.")
                 self._mistakes.setdefault((exercise.name, finding.cause), mistake).students.append(result.student)

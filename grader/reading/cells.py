@@ -11,8 +11,7 @@ _MAGICS_AROUND_PYTHON = ("time", "capture", "prun")
 _COLAB_NOTE = "# Commented out IPython magic"
 _WRITES_MODULE = re.compile(r"\s*%%(?:writefile|file) +(\w+)\.py *\n")
 _STARTS_DEFINITION = re.compile(r"\s*(@|(def|class|import|from) )")
-_MAX_PIECES = 20
-_MAX_JOINED_LINES = 500
+_MAX_CHARACTERS_TRIED_JOINED = 500_000
 
 
 def python_cells(source: Source) -> list[Cell]:
@@ -65,31 +64,36 @@ def _as_before_colab_export(lines: list[str]) -> list[str]:
 
 def _joined(cells: list[Cell]) -> Iterator[Cell]:
     """Puts a definition that was split over cells together again."""
-    whole, pieces = None, 0
+    whole, allowance = None, _MAX_CHARACTERS_TRIED_JOINED
     for cell in cells:
-        if whole and pieces < _MAX_PIECES and _continues(whole, cell):
-            whole, pieces = Cell(whole.number, whole.first_line, whole.lines + cell.lines, whole.is_spare), pieces + 1
-            continue
+        if whole and allowance > 0 and whole.is_spare == cell.is_spare and _is_indented(cell):
+            allowance -= len(whole.text) + len(cell.text)
+            if _continues(whole, cell):
+                whole = Cell(whole.number, whole.first_line, whole.lines + cell.lines, whole.is_spare)
+                continue
         if whole:
             yield whole
-        whole, pieces = cell, 1
+        whole = cell
     if whole:
         yield whole
 
 
+def _first_code(cell: Cell) -> str:
+    return next((line for line in cell.lines if line.strip() and not line.lstrip().startswith("#")), "")
+
+
+def _is_indented(cell: Cell) -> bool:
+    return _first_code(cell)[:1].isspace()
+
+
 def _continues(first: Cell, second: Cell) -> bool:
-    code = next((line for line in second.lines if line.strip() and not line.lstrip().startswith("#")), "")
-    if not code[:1].isspace() or first.is_spare != second.is_spare:
-        return False
-    if len(first.lines) + len(second.lines) > _MAX_JOINED_LINES:
-        return False
     before, after = _parsed(first.lines), _parsed(second.lines)
     if before is None or after is None:
         return _parsed(first.lines + second.lines) is not None
     last = before.body[-1] if before.body else None
     if not isinstance(last, ast.FunctionDef) or _parsed(first.lines + second.lines) is None:
         return False
-    if _STARTS_DEFINITION.match(code):
+    if _STARTS_DEFINITION.match(_first_code(second)):
         return any(isinstance(part, ast.Return) for part in after.body)
     # An indented cell may also stand alone: after a finished function, to try it out, or to set something else.
     reads, binds = _names(after, ast.Load), _names(after, ast.Store)

@@ -1,55 +1,63 @@
 """Adds to a program what it needs from the learner's other files."""
 
 import ast
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
-from importlib.machinery import PathFinder
 from pathlib import Path
 
-from grader.course import Course
 from grader.reading.cells import written_modules
+from grader.reading.libraries import is_library
 from grader.reading.program import Program
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source, Unreadable, read_source
+from grader.reading.statements import Statement
+from grader.reading.top_level import TopLevel
 
-_MAX_MODULES = 100
+Slice = Callable[[Slicer, Iterable[tuple[str, int]]], set[int]]
+_MAX_ROUNDS = 6
 
 
 class Modules:
     def __init__(self, source: Source) -> None:
-        self._texts = source.modules | written_modules(source)
+        texts = source.modules | written_modules(source)
+        self._texts = {key: text for key, text in texts.items() if not is_library(key)}
+        self.packages = {key.partition(".")[0] for key in self._texts}
         self._slicers: dict[str, Slicer] = {}
 
-    def complete(self, program: Program) -> Program:
-        """A module is cut down as the main file is, to whatever the code that imports it names."""
-        if not self._texts:
-            return program
-        needed: dict[str, Program] = {}
-        while True:
-            parts = {"": program} | needed
-            mentioned = {program.name} | {word for part in parts.values() for word in _words(part.nodes)}
-            names = {name for key, part in parts.items() for name in _imports(key, part.nodes)}
-            keys = {
-                key
-                for name in names
-                for key in (name, f"{name}.__init__")
-                if key in self._texts and not is_library(key)
-            }
-            if len(keys) > _MAX_MODULES:
-                raise Unreadable(f"An answer imports more than {_MAX_MODULES} of your own files.")
-            now = {key: Program(key, self._slicer(key).statements_for(mentioned)) for key in sorted(keys)}
-            if now == needed:
-                files = tuple((f"{key.replace('.', '/')}.py", part.text) for key, part in needed.items())
-                return replace(program, modules=files)
-            needed = now
+    def complete(self, program: Program, cut: Slice | None) -> Program:
+        """A module is `cut` down as the main file is, to whatever the code that imports it names; or left whole."""
+        needed: dict[str, tuple[Statement, ...]] = {}
+        for _ in range(_MAX_ROUNDS if cut and self._texts else 0):
+            parts = {"": program.statements} | needed
+            words = {program.name} | {word for part in parts.values() for word in _words(part)}
+            before, needed = needed, {key: self._part(key, words, cut) for key in sorted(self._imported_by(parts))}
+            if needed == before:
+                break
+        else:
+            needed = self._whole(program) if self._texts else {}
+        files = tuple((f"{key.replace('.', '/')}.py", Program(key, part).text) for key, part in needed.items())
+        return replace(program, modules=files)
 
-    def _slicer(self, key: str) -> Slicer:
+    def _whole(self, program: Program) -> dict[str, tuple[Statement, ...]]:
+        whole: dict[str, tuple[Statement, ...]] = {}
+        latest = {"": program.statements}
+        while keys := [key for key in self._imported_by(latest) if key not in whole]:
+            whole |= (latest := {key: self._part(key, set(), None) for key in keys})
+        return dict(sorted(whole.items()))
+
+    def _imported_by(self, parts: dict[str, tuple[Statement, ...]]) -> set[str]:
+        names = {name for key, part in parts.items() for name in _imports(key, part)}
+        return {key for name in names for key in (name, f"{name}.__init__") if key in self._texts}
+
+    def _part(self, key: str, words: set[str], cut: Slice | None) -> tuple[Statement, ...]:
         if key not in self._slicers:
-            self._slicers[key] = Slicer(Source.from_text(f"{key}.py", self._texts[key]))
-        return self._slicers[key]
+            statements = TopLevel.of(Source.from_text(f"{key}.py", self._texts[key])).counted
+            self._slicers[key] = Slicer(statements, self.packages)
+        slicer = self._slicers[key]
+        if cut is None:
+            return tuple(each for each in slicer.statements if each.node)
+        return slicer.at(cut(slicer, [(name, len(slicer.statements)) for name in slicer.binders if name in words]))
 
 
 def with_modules_in(folder: Path, source: Source) -> Source:
@@ -62,16 +70,16 @@ def with_modules_in(folder: Path, source: Source) -> Source:
     return replace(source, modules=modules)
 
 
-def _words(nodes: Iterable[ast.AST]) -> Iterator[str]:
-    for part in (part for node in nodes for part in ast.walk(node)):
+def _words(statements: Iterable[Statement]) -> Iterator[str]:
+    for part in (part for each in statements if each.node for part in ast.walk(each.node)):
         for field in ("id", "attr", "name", "value"):
             if isinstance(word := getattr(part, field, None), str) and word.isidentifier():
                 yield word
 
 
-def _imports(importer: str, nodes: Iterable[ast.AST]) -> Iterator[str]:
+def _imports(importer: str, statements: Iterable[Statement]) -> Iterator[str]:
     """Every module that the import statements could load, packages included."""
-    for part in (part for node in nodes for part in ast.walk(node)):
+    for part in (part for each in statements if each.node and each.names.imports for part in ast.walk(each.node)):
         if isinstance(part, ast.Import):
             paths = [alias.name.split(".") for alias in part.names]
         elif isinstance(part, ast.ImportFrom):
@@ -80,16 +88,3 @@ def _imports(importer: str, nodes: Iterable[ast.AST]) -> Iterator[str]:
         else:
             continue
         yield from (".".join(path[:length]) for path in paths for length in range(1, len(path) + 1))
-
-
-@cache
-def is_library(module: str) -> bool:
-    """A library wins over a file of its name, so that a file cannot pass a library's work off as the learner's."""
-    top, here = module.split(".")[0], Path.cwd()
-    installed = [
-        each
-        for each in sys.path
-        if each.endswith("-packages") or not (here == Path(each).absolute() or Course.around(Path(each)))
-    ]
-    found = PathFinder.find_spec(top, installed)
-    return top in (*sys.stdlib_module_names, "grader", "submission") or bool(found and found.loader)

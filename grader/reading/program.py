@@ -1,13 +1,13 @@
 """One exercise's share of a submission: its definition, and the statements that this depends on."""
 
 import ast
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import msgspec
 
 from grader.reading.cells import parse_quietly
-from grader.reading.names import imported_packages
 from grader.reading.source import Source
 from grader.reading.statements import Statement, split_statements
 
@@ -23,6 +23,7 @@ class Program:
     lookalike: tuple[str, int] | None = None
     # The statements needed from the learner's other files: each file's path, and its text with the rest blanked.
     modules: tuple[tuple[str, str], ...] = ()
+    written: str = ""  # the answer to a written question, as it was typed
 
     @property
     def node(self) -> ast.stmt | None:
@@ -34,21 +35,21 @@ class Program:
 
     @cached_property
     def packages(self) -> frozenset[str]:
-        return frozenset().union(*map(imported_packages, (*self.nodes, *self.module_nodes)))
+        statements = (*self.statements, *self.module_statements)
+        return frozenset(package for each in statements for package in each.names.imports.values() if package)
 
     @cached_property
-    def module_nodes(self) -> list[ast.stmt]:
-        statements = (each for path, text in self.modules for each in split_statements(Source.from_text(path, text)))
-        return [statement.node for statement in statements if statement.node]
+    def module_statements(self) -> list[Statement]:
+        return [each for path, text in self.modules for each in split_statements(Source.from_text(path, text))]
 
-    @property
+    @cached_property
     def lines(self) -> dict[int, str]:
         """The text by line number."""
-        lines: dict[int, str] = {}
+        parts: dict[int, list[str]] = {}
         for statement in self.statements:
             for number, text in enumerate(statement.text.split("\n"), start=statement.line):
-                lines[number] = f"{lines[number]}; {text}" if number in lines else text
-        return lines
+                parts.setdefault(number, []).append(text)
+        return {number: "; ".join(texts) for number, texts in parts.items()}
 
     @property
     def text(self) -> str:
@@ -59,14 +60,20 @@ class Program:
     def plain(self) -> "PlainProgram":
         statements = [(each.line, each.text, each.error, each.error_line) for each in self.statements]
         position = self.statements.index(self.definition) if self.definition else None
-        return PlainProgram(self.name, statements, position, sorted(self.data_globals), self.lookalike, self.modules)
+        data = sorted(self.data_globals)
+        return PlainProgram(self.name, statements, position, data, self.lookalike, self.modules, self.written)
+
+    def without(self, lines: Collection[int]) -> "Program":
+        """Leaves out the statements that start at these lines, unless that is the definition."""
+        kept = (each for each in self.statements if each.line not in lines or each is self.definition)
+        return replace(self, statements=tuple(kept))
 
     # Syntax trees are slow to pickle, and deep ones overflow the pickler.
     def __reduce__(self) -> tuple[object, ...]:
         return PlainProgram.parsed, (self.plain(),)
 
 
-class PlainProgram(msgspec.Struct):
+class PlainProgram(msgspec.Struct, omit_defaults=True):
     """A program without its syntax trees."""
 
     name: str
@@ -75,6 +82,7 @@ class PlainProgram(msgspec.Struct):
     data_globals: list[str]
     lookalike: tuple[str, int] | None
     modules: tuple[tuple[str, str], ...]
+    written: str = ""
 
     def parsed(self) -> Program:
         statements = tuple(
@@ -82,7 +90,8 @@ class PlainProgram(msgspec.Struct):
             for line, text, error, error_line in self.statements
         )
         definition = None if self.definition is None else statements[self.definition]
-        return Program(self.name, statements, definition, frozenset(self.data_globals), self.lookalike, self.modules)
+        data = frozenset(self.data_globals)
+        return Program(self.name, statements, definition, data, self.lookalike, self.modules, self.written)
 
 
 def _node_at(line: int, text: str) -> ast.stmt:

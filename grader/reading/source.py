@@ -5,7 +5,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.util import decode_source
 from pathlib import Path
 
@@ -16,6 +16,7 @@ MAX_CODE_CHARACTERS = 1_000_000
 _MAX_SPARE_CHARACTERS = 20_000
 _MAX_JSON_PARTS = 5_000_000
 _LOOKS_LIKE_CODE = re.compile(r"^(def |class |import |from \S+ import |\w+ *=)", re.M)
+_PASTED_PICTURE = re.compile(r"data:image/[\w+]{1,20};base64,[\w+/=]*")
 _LOOKS_LIKE_NOTEBOOK = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*"(cells|metadata|nbformat)"')
 
 
@@ -45,6 +46,8 @@ class Source:
     cells: list[Cell]
     # The text of the learner's other files, by the name that imports them.
     modules: dict[str, str] = field(default_factory=dict)
+    # A notebook's other cells by their number, since a written answer may stand in one.
+    text_cells: dict[int, str] = field(default_factory=dict)
 
     @classmethod
     def from_text(cls, name: str, text: str) -> "Source":
@@ -96,7 +99,7 @@ def parse_source(name: str, content: bytes) -> Source:
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise Unreadable(f"{name} is not a complete Jupyter notebook ({error}).") from error
     texts: list[tuple[int | None, str]] = []
-    spare = set()
+    spare, text_cells, room = set(), {}, MAX_CODE_CHARACTERS
     for number, cell in enumerate(cells, start=1):
         text = "".join(cell.source or "")
         if cell.cell_type.lower() == "code":
@@ -104,7 +107,9 @@ def parse_source(name: str, content: bytes) -> Source:
         elif len(text) <= _MAX_SPARE_CHARACTERS and _LOOKS_LIKE_CODE.search(text):
             texts.append((number, text))
             spare.add(number)
-    return Source.from_cells(name, texts, spare)
+        elif room > 0 and (text := _PASTED_PICTURE.sub("(a picture)", text).encode(errors="replace").decode()):
+            text_cells[number], room = text[:room], room - len(text)
+    return replace(Source.from_cells(name, texts, spare), text_cells=text_cells)
 
 
 def _notebook_cells(name: str, content: bytes) -> list[_NotebookCell]:

@@ -8,8 +8,10 @@ import msgspec
 from grader.course import Assignment
 from grader.errors import GraderFault
 from grader.reading.cells import parse_quietly
-from grader.reading.names import FUNCTIONS
+from grader.reading.names import FUNCTIONS, root_name
 from grader.reading.program import Program
+
+TRY_IT_NOTE = "# Try it out, once the check passes."
 
 
 class RecordedStub(msgspec.Struct):
@@ -45,26 +47,27 @@ def read_stubs(assignment: Assignment) -> dict[str, str]:
 
 def is_blank(program: Program) -> bool:
     """Whether the definition holds nothing but a docstring, `pass` or `raise NotImplementedError`."""
-    return isinstance(program.node, FUNCTIONS) and all(map(_is_placeholder, program.node.body))
+    return isinstance(program.node, FUNCTIONS) and all(map(is_placeholder, program.node.body))
 
 
 def is_unchanged(program: Program, stub: str) -> bool:
     try:
         return program.node is not None and _essence(program.node) == _essence(parse_quietly(stub).body[0])
-    except RecursionError:
+    except (RecursionError, ValueError):  # No stub is so deep, or has so long a number.
         return False
 
 
 def is_started(program: Program, stub: str) -> bool:
-    return bool(program.definition or program.lookalike) and not (is_blank(program) or is_unchanged(program, stub))
+    is_there = bool(program.definition or program.lookalike)
+    return bool(program.written) or (is_there and not (is_blank(program) or is_unchanged(program, stub)))
 
 
 def is_bare_constant(node: ast.AST) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _is_placeholder(node: ast.stmt) -> bool:
-    raises = isinstance(node, ast.Raise) and "NotImplementedError" in ast.dump(node)
+def is_placeholder(node: ast.stmt) -> bool:
+    raises = isinstance(node, ast.Raise) and root_name(node.exc or node) == "NotImplementedError"
     return raises or isinstance(node, ast.Pass) or is_bare_constant(node)
 
 

@@ -45,4 +45,12 @@ class Submission:
 
     @cached_property
     def digest(self) -> str:
-        return sha256(msgspec.msgpack.encode((self.file, self.source, self.problem))).hexdigest()
+        """That of the code, as format 1 has it; and after a colon that of the text cells, if there are any."""
+        source = self.source
+        code = source and {"name": source.name, "cells": source.cells, "modules": source.modules}
+        parts = [(self.file, code, self.problem), *([source.text_cells] if source and source.text_cells else [])]
+        return ":".join(sha256(msgspec.msgpack.encode(part)).hexdigest() for part in parts)
+
+    def is_same_work(self, stored_digest: str) -> bool:
+        """Format 1 did not keep text cells, so only the code can be compared with work from then."""
+        return stored_digest in (self.digest, self.digest.partition(":")[0])

@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from grader.errors import UsageError
 from grader.reading.submission import HandIn
 from grader.recording.files import write_if_changed, write_whole
+from grader.recording.migration import migrated
 from grader.recording.result import FORMAT_VERSION, Result
 
 Record = TypeVar("Record")
@@ -74,7 +75,7 @@ class OutputFolder:
         result = self.read(path, Result, advice="Grade that submission again.")
         if result:
             _require_known_format(path, result.format)
-        return result
+        return result and migrated(result)
 
     def load_if_whole(self, student: str, assignment: str) -> Result | None:
         with suppress(Damaged):

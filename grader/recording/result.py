@@ -2,11 +2,12 @@
 
 import msgspec
 
+from grader.checking.search import Judged
 from grader.checking.verdict import Verdict
+from grader.reading.source import Source
 from grader.reading.submission import HandIn
-from grader.reading.work import Work
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAX_CODE_LINES = 300
 _MAX_LINE_CHARACTERS = 300
 
@@ -26,6 +27,11 @@ class ExerciseResult(Verdict, kw_only=True):
     @property
     def automatic_score(self) -> float | None:
         return None if self.outcome == "needs_marking" else self.score
+
+    def has_answer_of(self, other: "ExerciseResult | None") -> bool:
+        if other and other.written_answer:
+            return self.written_answer == other.written_answer
+        return bool(other and self.answer_digest == other.answer_digest)
 
 
 class Mark(msgspec.Struct, omit_defaults=True):
@@ -59,7 +65,7 @@ class Standing(msgspec.Struct):
 
 
 class Result(msgspec.Struct, kw_only=True):
-    """`score` is that of the checks alone, and None while any exercise has a grader fault."""
+    """`score` is that of the checks alone, and None while any exercise is held or has a grader fault."""
 
     format: int = FORMAT_VERSION
     student: str
@@ -77,8 +83,8 @@ class Result(msgspec.Struct, kw_only=True):
 
     @property
     def score_so_far(self) -> float | None:
-        """The final grade, with nothing for what waits to be marked. None while a grader fault stands."""
-        if any(each.score is None and self.earned(each) is None for each in self.exercises):
+        """The final grade, with nothing for what waits for a person. None while a grader fault stands."""
+        if any(each.outcome == "grader_fault" and self.earned(each) is None for each in self.exercises):
             return None
         penalty = self.standing.late_penalty if self.standing else 0
         return round(max(sum(self.earned(each) or 0 for each in self.exercises) - penalty, 0), 6)
@@ -93,18 +99,17 @@ class Result(msgspec.Struct, kw_only=True):
         return None if points is None or mark.is_stale else points + mark.extra
 
 
-def exercise_result(verdict: Verdict, work: Work | None) -> ExerciseResult:
+def exercise_result(judged: Judged, source: Source) -> ExerciseResult:
+    program, verdict = judged
     result = ExerciseResult(**msgspec.structs.asdict(verdict))
-    if work is None:
-        return result
-    program, marked = work.programs[verdict.name], [finding.line for finding in verdict.findings if finding.line]
-    focus = marked[0] if marked else 0
+    marked = [finding.line for finding in verdict.findings if finding.line]
+    focus = marked[0] if marked else program.definition.line if program.definition else 0
     shown = sorted(program.lines.items(), key=lambda line: abs(line[0] - focus))[:_MAX_CODE_LINES]
-    result.code = [CodeLine(*work.source.locate(line), text[:_MAX_LINE_CHARACTERS]) for line, text in sorted(shown)]
+    result.code = [CodeLine(*source.locate(line), text[:_MAX_LINE_CHARACTERS]) for line, text in sorted(shown)]
     result.findings = [msgspec.structs.replace(finding) for finding in verdict.findings]
     for finding in result.findings:
         if finding.line:
-            finding.cell, finding.line = work.source.locate(finding.line)
+            finding.cell, finding.line = source.locate(finding.line)
     return result
 
 

@@ -13,7 +13,13 @@ from grader.recording.result import ExerciseResult, Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
 
 _ROWS_IN_A_TABLE = 200
-STYLES: dict[Outcome | None, str] = {None: "yellow", "passed": "green", "not_started": "dim", "needs_marking": "cyan"}
+STYLES: dict[Outcome | None, str] = {
+    None: "yellow",
+    "passed": "green",
+    "not_started": "dim",
+    "needs_marking": "cyan",
+    "held": "cyan",
+}
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -29,7 +35,7 @@ def progress_bar() -> Progress:
 
 def is_worth_listing(exercise: ExerciseResult) -> bool:
     """An untouched stub's own bug is no news, but work that is filed under a misspelt name is."""
-    return exercise.outcome != "not_started" or exercise.findings[0].cause in ("misspelt-name", "replaced-by-stub")
+    return exercise.outcome != "not_started" or exercise.findings[0].subject == "name"
 
 
 class Summary:
@@ -40,6 +46,7 @@ class Summary:
         self._outcomes: set[Outcome] = set()
         self._last: Result | None = None
         self.faults: Counter[str] = Counter()
+        self.held: dict[str, list[str]] = {}  # the students, by the reason
 
     def add(self, result: Result) -> None:
         found = (finding.cause for each in result.exercises for finding in each.findings if is_worth_listing(each))
@@ -50,6 +57,9 @@ class Summary:
         self._rows.append((printable(result.student), score, outcomes, ", ".join(causes)))
         self._outcomes |= {each.outcome for each in result.exercises}
         self.faults.update(each.findings[0].message for each in result.exercises if each.outcome == "grader_fault")
+        for each in result.exercises:
+            if each.outcome == "held" and result.earned(each) is None:
+                self.held.setdefault(f"{each.name}: {each.findings[0].message}", []).append(result.student)
         self._last = result
 
     def show(self, screen: Console) -> None:

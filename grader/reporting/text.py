@@ -16,6 +16,7 @@ LABELS: dict[Outcome, tuple[str, str]] = {
     "crashed": ("!", "crashed"),
     "over_limit": ("∞", "over a limit"),
     "needs_marking": ("?", "to be marked"),
+    "held": ("‖", "held for a person"),
     "grader_fault": ("‼", "grader fault"),
 }
 

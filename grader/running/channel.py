@@ -30,7 +30,9 @@ class Channel:
         connection.setblocking(watch is None)
 
     def send(self, message: object) -> None:
-        body = msgspec.msgpack.encode(message)
+        self.send_bytes(msgspec.msgpack.encode(message))
+
+    def send_bytes(self, body: bytes) -> None:
         for part in (_HEADER.pack(len(body)), body):
             rest = memoryview(part)
             while rest:

@@ -103,7 +103,7 @@ class ForkLauncher:
         output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed in release
         # The child appends through a description of its own, so that our reading never moves its position.
         with theirs, Path(f"/proc/self/fd/{output.fileno()}").open("ab") as appending:
-            request = msgspec.msgpack.encode(Fork(prepare, limits, self.sandbox))
+            request = msgspec.msgpack.encode(Fork(prepare, limits, None if prepare.imitated_readable else self.sandbox))
             files = [theirs.fileno(), appending.fileno()]
             is_heavy = not TENSORFLOW.isdisjoint(prepare.packages)
             pid = self._fork(request, files, is_heavy) or self._fork(request, files, is_heavy)
@@ -150,8 +150,8 @@ class ForkLauncher:
 class SpawnLauncher:
     """Unconfined. With `reuse`, one child serves exercise after exercise until it crashes or passes a limit."""
 
-    def __init__(self, reuse: bool) -> None:
-        self.sandbox: Sandbox | None = None
+    def __init__(self, imitated: Sandbox | None, reuse: bool) -> None:
+        self.sandbox = imitated
         self._reuse = reuse
         self._running: tuple[Child, BaseProcess] | None = None
         self._folder = tempfile.TemporaryDirectory(prefix="tensorgrade-", ignore_cleanup_errors=True)
@@ -195,6 +195,6 @@ class SpawnLauncher:
 def make_launcher(sandbox: Sandbox | None, controls: Controls | None = None, *, own_code: bool = False) -> Launcher:
     if CAN_FORK:
         return ForkLauncher(sandbox, controls)
-    if sandbox:
+    if sandbox and sandbox.is_enforced:
         raise GraderFault("Submissions cannot be confined where processes cannot be forked.")
-    return SpawnLauncher(reuse=own_code)
+    return SpawnLauncher(sandbox, reuse=own_code)

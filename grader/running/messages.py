@@ -10,6 +10,7 @@ from grader.running.values import Packed, Reference
 Form = Literal["arrays", "tensors", "tensors64"]
 Scope = Literal["answer", "helper", "probe"]
 MAX_MESSAGE_CHARACTERS = 4000
+PROGRESS_FILE = ".line"  # in the scratch folder: the line of the top-level statement that is running
 ANSWER = Reference(-1, "function")  # stands for the learner's function itself
 
 
@@ -18,6 +19,16 @@ class Prepare(msgspec.Struct, tag=True):
 
     scratch: str
     packages: list[str]
+    # Where the kernel cannot confine the child, but it is to behave as if: what it may read.
+    imitated_readable: tuple[str, ...] | None = None
+
+
+class Step(msgspec.Struct, array_like=True):
+    """A top-level statement. It may store a result under the answer's name, and then `spares_answer` undoes that."""
+
+    line: int
+    text: str
+    spares_answer: bool = False
 
 
 class Load(msgspec.Struct, tag=True):
@@ -25,12 +36,14 @@ class Load(msgspec.Struct, tag=True):
 
     name: str
     text: str
-    statements: list[tuple[int, str]]
+    steps: list[Step]
     modules: tuple[tuple[str, str], ...]
     helpers: str
     seed: int
     offset: int
     stock: bool = False  # Keras takes none of our shortcuts
+    by_hand: tuple[str, ...] = ()
+    watches_libraries: bool = False  # for functions that the learner's code replaces
 
 
 class Call(msgspec.Struct, tag=True):
@@ -58,6 +71,9 @@ class Reply(msgspec.Struct):
     # After a load: the first error of a statement, which did not stop the others.
     passed_over: Error | None = None
     took_shortcuts: bool = False
+    ready_made: Annotated[str, msgspec.Meta(max_length=80)] = (
+        ""  # the library function that did a by-hand answer's work
+    )
 
 
 Request = Prepare | Load | Call

@@ -17,9 +17,10 @@ from grader.course import Limits
 from grader.errors import Disturbed, GraderFault
 from grader.running import sharing
 from grader.running.channel import Channel, Closed, TooLarge
+from grader.running.child import guard
 from grader.running.confinement import SCRATCH_IN_JAIL
 from grader.running.launchers import ForkLauncher, Launcher
-from grader.running.messages import Call, Prepare, Reply, Request
+from grader.running.messages import PROGRESS_FILE, Call, Prepare, Reply, Request
 from grader.running.values import Array
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -49,11 +50,15 @@ class Ended(Exception):
         self.detail = detail
 
 
-def decode_reply(body: bytes | bytearray) -> Reply:
+def decode_reply(body: bytes | memoryview) -> Reply:
     try:
         return _REPLY_DECODER.decode(body)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Ended("bad-reply") from error
+
+
+def _split(message: bytearray) -> tuple[memoryview, bytes]:
+    return memoryview(message)[: -guard.SEAL_BYTES], bytes(message[-guard.SEAL_BYTES :])
 
 
 class Supervisor:
@@ -66,9 +71,11 @@ class Supervisor:
         self._scratch = Path(self._folder.name).resolve()
         self._ended: Ended | None = None
         self._waiting = self._sending = False
-        self._received = 0
+        self._received = self._replies = 0
+        self.alarm: guard.Alarm | None = None
         self.longest_seconds = 0.0
-        prepare = Prepare(str(self._scratch), sorted(packages))
+        imitated = launcher.sandbox.readable if launcher.sandbox and not launcher.sandbox.is_enforced else None
+        prepare = Prepare(str(self._scratch), sorted(packages), imitated)
         self._child = launcher.launch(prepare, limits)
         try:
             self._greet(prepare)
@@ -84,7 +91,8 @@ class Supervisor:
             self._channel = Channel(self._child.connection, watch=self._look)
             self._next_look = float("inf")
             self._channel.send(prepare)
-            if error := decode_reply(self._channel.receive()).error:
+            body, self._key = _split(self._channel.receive())
+            if error := decode_reply(body).error:
                 raise GraderFault(f"The exercise's process could not start. {error.kind}: {error.message}")
             self._memory_at_start = self._process.memory_info().rss
             self._written_at_start = self._bytes_written()
@@ -105,8 +113,9 @@ class Supervisor:
         try:
             self._send(request)
             self._sending = False
-            body = self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received))
+            body, seal = _split(self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received)))
             self._received += len(body)
+            self._check_seal(body, seal)
             reply = decode_reply(body)
             self._check_output()
         except Ended as ended:
@@ -120,6 +129,16 @@ class Supervisor:
         if reply.error or reply.passed_over:
             self._blame_full_disk()
         return reply
+
+    def _check_seal(self, body: memoryview, seal: bytes) -> None:
+        self._replies += 1
+        if seal == guard.seal(self._key, self._replies, body):
+            return
+        for alarm in guard.ALARMS:
+            if seal == guard.seal(key := guard.key_after(alarm, self._key), self._replies, body):
+                self._key, self.alarm = key, alarm
+                return
+        raise Ended("bad-reply")
 
     def _send(self, request: Request) -> None:
         large: dict[int, Array] = {}
@@ -145,9 +164,19 @@ class Supervisor:
             reason = Ended("exited", by_signal.get(code) or f"exit code {code}")
         self._ended = reason
         self._blame_full_disk()
-        if self._launcher.sandbox and reason.detail in _SIGNALS_FROM_OUTSIDE:
+        if self._launcher.sandbox and self._launcher.sandbox.is_enforced and reason.detail in _SIGNALS_FROM_OUTSIDE:
             raise Disturbed(f"The exercise's process was ended from outside, by {reason.detail}. Is memory short?")
         raise reason
+
+    @property
+    def has_ended(self) -> bool:
+        return self._ended is not None
+
+    def line_being_loaded(self) -> int | None:
+        """As the child last noted it."""
+        with suppress(OSError), (self._scratch / PROGRESS_FILE).open("rb") as file:
+            return int.from_bytes(file.read(8))
+        return None
 
     def without_scratch(self, text: str) -> str:
         """The folder's name differs from run to run, and would make equal results differ."""

@@ -43,7 +43,7 @@ class List(msgspec.Struct, tag=True, array_like=True):
 
 
 class Mapping(msgspec.Struct, tag=True, array_like=True):
-    items: list[tuple[str | int, "Packed"]]
+    items: list[tuple[str | int | float | bool, "Packed"]]
 
 
 class Table(msgspec.Struct, tag=True, array_like=True):
@@ -74,8 +74,8 @@ def pack(value: Any, refer: Callable[[Any], Reference]) -> Packed:
         return value.encode(errors="replace").decode()
     if isinstance(value, list | tuple):
         return (Tuple if isinstance(value, tuple) else List)([pack(item, refer) for item in value])
-    if isinstance(value, dict) and all(type(key) in (str, int) for key in value):
-        return Mapping([(key, pack(item, refer)) for key, item in value.items()])
+    if isinstance(value, dict) and all(map(_is_key, keys := [*map(_as_python, value)])):
+        return Mapping([(key, pack(item, refer)) for key, item in zip(keys, value.values(), strict=True)])
     if _is_instance(value, "pandas", "DataFrame"):
         return Table([(str(name), _pack_array(column.to_numpy(), refer)) for name, column in value.items()])
     if _is_instance(value, "tensorflow", "TensorShape") and value.rank is not None:
@@ -119,6 +119,14 @@ def unpack(packed: Packed, resolve: Callable[[Reference], Any]) -> Any:
         return packed
 
     return one(packed)
+
+
+def _as_python(key: Any) -> Any:
+    return key.item() if isinstance(key, np.generic) else key
+
+
+def _is_key(key: Any) -> bool:
+    return type(key) in (str, float, bool) or (type(key) is int and abs(key) < 2**63)
 
 
 def _table(names: list[str], columns: list[Any]) -> Any:

@@ -13,7 +13,7 @@ def describe_change(before: Result, after: Result) -> list[str]:
         if name not in old:
             lines.append(f"  {name} is a new exercise, and scores {_score(exercise)}")
         elif _score(old[name]) != _score(exercise):
-            is_new_answer = is_new_work and old[name].answer_digest != exercise.answer_digest
+            is_new_answer = is_new_work and not exercise.has_answer_of(old[name])
             why = "the answer has changed" if is_new_answer else _changed_checks(old[name], exercise)
             kept = "" if after.mark(exercise).points is None else "; your mark stands"
             lines.append(f"  {name} {_score(old[name])} -> {_score(exercise)}: {why}{kept}")
@@ -27,8 +27,10 @@ def describe_change(before: Result, after: Result) -> list[str]:
 
 
 def _changed_checks(before: ExerciseResult, after: ExerciseResult) -> str:
-    if None in (before.score, after.score):
-        return "a grader fault" if after.score is None else "the grader fault is gone"
+    if "grader_fault" in (before.outcome, after.outcome):
+        return "a grader fault" if after.outcome == "grader_fault" else "the grader fault is gone"
+    if "held" in (before.outcome, after.outcome):
+        return "it is held" if after.outcome == "held" else "it is no longer held"
     old, new = ({check.name: check for check in each.checks if check.hidden} for each in (before, after))
     reasons = [f"the check “{check.title}” is gone" for name, check in old.items() if name not in new and new]
     for name, check in new.items():

@@ -14,7 +14,7 @@ from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.recording.folder import OutputFolder
 from grader.running.child.libraries import EVERYTHING, TENSORFLOW
-from grader.running.confinement import plan_sandbox
+from grader.running.confinement import plan_sandbox, plan_self_check
 
 _SMALL_CLASS = 5
 _FEW_WORKERS = 2
@@ -57,7 +57,8 @@ def start_grading(
         Path.home(),
         *(course.root / path for path in course.settings.data.values()),
     ]
-    sandbox = plan_sandbox(private) if choices.confined and not choices.scheduler else None
+    plan = plan_self_check if choices.own_code else plan_sandbox
+    sandbox = plan(private) if choices.confined and not choices.scheduler else None
 
     def start() -> Runner:
         if choices.scheduler:

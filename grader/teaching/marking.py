@@ -149,7 +149,7 @@ class Run:
 
     def _is_same_work(self, submission: Submission) -> bool:
         stored = self.folder.load_if_whole(submission.student, self.assignment.name)
-        return bool(stored and stored.work_digest == submission.digest)
+        return bool(stored and submission.is_same_work(stored.work_digest))
 
     def _keep_skipped(self, ledger: "Ledger", paths: list[Path]) -> None:
         """Work that an earlier run could not grade stays listed, until its download or its student is graded again."""

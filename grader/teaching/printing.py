@@ -16,6 +16,15 @@ if TYPE_CHECKING:
     from grader.gradebook.standings import Standings
 
 _MAX_NAMES = 10
+_NOT_PRINTED = (
+    "picture",
+    "illustration",
+    "code",
+    "answer_digest",
+    "is_repeatable",
+    "has_raised",
+    "stalled_in_top_level",
+)
 
 
 def print_run(run: Run, *, as_json: bool) -> int:
@@ -27,6 +36,7 @@ def print_run(run: Run, *, as_json: bool) -> int:
         run.summary.show(console())
         _print_progress(run)
     warn(f"Not graded: {each.where}: {each.reason}" for each in run.skipped)
+    warn(f"Held: {_some(sorted(students))}: {reason}" for reason, students in run.summary.held.items())
     run.summary.show_faults()
     return 1 if run.summary.faults else 2 if any(each.is_work for each in run.skipped) else 0
 
@@ -81,7 +91,8 @@ def _as_json(result: Result, folder: OutputFolder) -> bytes:
     record = msgspec.to_builtins(result)
     del record["work_digest"], record["checks_digest"], record["seal"]
     for exercise in record["exercises"]:
-        del exercise["picture"], exercise["illustration"], exercise["code"], exercise["answer_digest"]
+        for key in _NOT_PRINTED:
+            del exercise[key]
     return msgspec.json.encode(
         record | {"report": printable(str(folder.report_path(result.student, result.assignment)))}
     )

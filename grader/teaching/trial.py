@@ -10,7 +10,7 @@ from pathlib import Path
 from grader.course import Limits
 from grader.running.confinement import Sandbox
 from grader.running.launchers import make_launcher
-from grader.running.messages import Load
+from grader.running.messages import Load, Step
 from grader.running.supervisor import Ended, Supervisor
 
 _NEEDED = {
@@ -48,7 +48,7 @@ def try_guards(sandbox: Sandbox | None) -> dict[str, bool]:
             packages = {"keras"} if "keras" in code else set()
             with closing(Supervisor(launcher, packages, Limits(seconds=seconds))) as child:
                 try:
-                    reply = child.request(Load("", code, [(1, code)], (), "", 1, 0))
+                    reply = child.request(Load("", code, [Step(1, code)], (), "", 1, 0))
                 except Ended as ended:
                     return ended.how
             return reply.passed_over.kind if reply.passed_over else "failed" if reply.error else "allowed"

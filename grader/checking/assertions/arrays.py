@@ -5,28 +5,11 @@ from typing import Any
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.failures import Failure
+from grader.checking.failures import Failure, Mismatch
 
 RELATIVE_TOLERANCE = 1e-4
 ABSOLUTE_TOLERANCE = 1e-6
 _HALF_PRECISION_TOLERANCE = 1e-3
-
-
-class Mismatch(AssertionError):
-    """Two arrays differ. The judge, who knows the call's arguments, works out how."""
-
-    along: Any = None
-
-    def __init__(self, seen: np.ndarray, expected: np.ndarray, rtol: float, atol: float, what: str) -> None:
-        super().__init__(what)
-        self.seen, self.expected, self.rtol, self.atol, self.what = seen, expected, rtol, atol, what
-
-    @property
-    def can_be_drawn(self) -> bool:
-        return self.along is not None and np.shape(self.along) == self.seen.shape == self.expected.shape
-
-    def close(self, first: Any, second: Any) -> bool:
-        return np.shape(first) == np.shape(second) and bool(np.allclose(first, second, self.rtol, self.atol))
 
 
 def require_result(value: Any) -> None:

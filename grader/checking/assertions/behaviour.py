@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -33,6 +34,10 @@ class Loss:
     expects: Literal["probabilities", "logits", "target-values", "margins", "nothing"]
     one_hot_labels: bool
     per_unit: bool
+
+
+# What `assert_classifier` and `assert_regressor` have established.
+known_outputs: WeakKeyDictionary[Handle, Output] = WeakKeyDictionary()
 
 
 def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Output:

@@ -44,7 +44,7 @@ def draw(function: Callable[..., Any], *arguments: Any) -> list[Panel]:
     """Calls `learner.<exercise>`, and gives every panel that it drew, whether returned, shown, closed or left open."""
     session: Session = function.__self__  # type: ignore[attr-defined]
     function(*arguments)
-    panels = [Panel(figure, axes, session) for figure in session.figures for axes in figure.axes]
+    panels = [Panel(figure, axes, session) for figure in session.last_call.figures for axes in figure.axes]
     if not panels:
         raise Failure(
             "nothing-drawn",

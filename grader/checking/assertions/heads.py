@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.assertions.behaviour import Loss, Output, errors_cancel, read_loss, read_output
+from grader.checking.assertions.behaviour import Loss, Output, errors_cancel, known_outputs, read_loss, read_output
 from grader.checking.assertions.models import assert_fresh, assert_trained, model_facts
 from grader.checking.failures import Failure
-from grader.checking.session import Handle, session_of
+from grader.checking.session import Handle
 
 Labels = Literal["integers", "one-hot", "multi-hot"]
 _OUTPUT_LAYER = r"Dense\(|Activation\(|Softmax\("
@@ -101,7 +101,7 @@ def _confirmed(model: Handle, inputs: np.ndarray, output: Output, assertion: Cal
     except Failure:
         output = read_output(model, inputs, thorough=True)
         assertion(output)
-    session_of(model).remembered[model] = output
+    known_outputs[model] = output
     return output
 
 

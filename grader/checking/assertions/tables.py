@@ -16,8 +16,8 @@ def assert_same_columns(seen: Any, expected: Any, what: str = "the table") -> No
     _assert_numeric(seen)
     table, wanted = as_array(seen, what).astype(float), expected.to_numpy(dtype=float)
     if table.ndim != 2 or len(table) != len(wanted):
-        shapes = {"seen": f"The shape of {what} is {table.shape}.", "expected": f"It should be {wanted.shape}."}
-        raise Failure("wrong-shape", **shapes, evidence=table.shape)
+        found, right = f"The shape of {what} is {table.shape}.", f"It should be {wanted.shape}."
+        raise Failure("wrong-shape", seen=found, expected=right, evidence=table.shape)
     spare, missing = list(table.T), []
     for name, column in zip(expected.columns, wanted.T, strict=True):
         matches = (

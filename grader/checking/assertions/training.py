@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from grader.checking.assertions.behaviour import Output, read_output
+from grader.checking.assertions.behaviour import known_outputs, read_output
 from grader.checking.assertions.illustrations import illustrate_classifier
+from grader.checking.assertions.models import model_facts
 from grader.checking.assertions.probing import probe_array
-from grader.checking.diagnosis.scores import explain_low_score
+from grader.checking.diagnosis.scores import Training, explain_low_score
 from grader.checking.failures import Failure
 from grader.checking.reference import Reference, measure
-from grader.checking.session import Handle, Learner, once, session_of
+from grader.checking.session import Handle, Learner, once, once_key, session_of
 from grader.checking.verdict import Score
 
 REFERENCE_RUNS = 3
 Trainer = Callable[[Learner], Handle]
 Scorer = Callable[[Handle], float]
+_predictions: WeakKeyDictionary[Handle, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
 
 
 def fit(model: Handle, inputs: np.ndarray, labels: np.ndarray, *, epochs: int, batch_size: int = 32) -> None:
@@ -34,7 +37,7 @@ def predict(model: Handle, inputs: np.ndarray) -> np.ndarray:
 def probabilities(model: Handle, inputs: np.ndarray) -> np.ndarray:
     """A classifier's probability for each class, whether it gives logits or probabilities, from one unit or several."""
     outputs = predict(model, inputs).astype(float)
-    output: Output = session_of(model).remembered.get(model) or read_output(model, inputs, thorough=True)
+    output = known_outputs.get(model) or read_output(model, inputs, thorough=True)
     is_logits = output.kind == "logits"
     if outputs.shape[1] == 1:
         outputs = np.hstack([np.zeros_like(outputs) if is_logits else 1 - outputs, outputs])
@@ -62,12 +65,11 @@ def assert_accurate(
         def classify(examples: np.ndarray) -> np.ndarray:
             return np.asarray(probabilities(model, examples).argmax(axis=1))
 
-        session = session_of(model)
-        session.illustrate = lambda: illustrate_classifier(classify, inputs, labels, class_names)
-        # Checks that pass the very same array share the predictions. It is kept too, so that its id stays its own.
-        if (key := (model, id(inputs))) not in session.remembered:
-            session.remembered[key] = probabilities(model, inputs), inputs
-        chances, _ = session.remembered[key]
+        session_of(model).remarks.illustrate = lambda: illustrate_classifier(classify, inputs, labels, class_names)
+        # Checks that pass the very same array share the predictions.
+        if model not in _predictions or _predictions[model][0] is not inputs:
+            _predictions[model] = inputs, probabilities(model, inputs)
+        chances = _predictions[model][1]
         return float(np.mean(chances.argmax(axis=1) == labels) if np.isfinite(chances).all() else np.nan)
 
     assert_learns(learner, reference, train, accuracy, slack=slack, tries=tries, name="accuracy")
@@ -83,31 +85,29 @@ def assert_learns(
 
     threshold = float(np.mean(measure(reference, reference_scores))) - slack
     session = session_of(learner)
-    best, explanation = 0.0, None
+    values = []
     with closing(_models(learner, train, tries)) as models:
         for model in models:
-            count = sum((train, n) in session.remembered for n in range(tries))
-            value = score(model)
-            best = max(best, value) if np.isfinite(value) else best
-            session.score = Score(name, best, threshold, count)
-            if value >= threshold:
+            values.append(score(model))
+            highest = max(filter(np.isfinite, values), default=0.0)
+            best = Score(name, highest, threshold, len(session.tries.made_of(once_key(train))))
+            session.remarks.score = best
+            if best.is_enough and np.isfinite(values[-1]):
                 return
-            explanation, luck_may_help = explain_low_score(model, value)
-            if not luck_may_help:
-                break
-    assert explanation and session.score
-    runs = f"The best of {session.score.tries} training runs" if session.score.tries > 1 else "Your model"
-    explanation.seen = f"{runs} scored {best:.1%} for {name}."
+            if len(values) == 1 or values[-1] == highest:
+                facts = model_facts(model)
+                training = Training(session.tries.fits, session.last_call.arguments, facts.rescales, facts.normalises)
+                explanation = explain_low_score(values[-1], training)
+    runs = f"The best of {best.tries} training runs" if best.tries > 1 else "Your model"
+    explanation.seen = f"{runs} scored {best.value:.1%} for {name}."
     explanation.expected = f"It needs {threshold:.1%}."
     raise explanation
 
 
-def _models(learner: Learner, train: Trainer, tries: int) -> Generator[Handle, None, None]:
-    session = session_of(learner)
-    try:
-        # The last model that was trained comes first: it is the one that passed the check before, if any did.
-        for number in sorted(range(tries), key=lambda n: -n if (train, n) in session.remembered else n):
-            session.try_number = number
+def _models(learner: Learner, train: Trainer, count: int) -> Generator[Handle, None, None]:
+    tries = session_of(learner).tries
+    # The last model that was trained comes first: it is the one that passed the check before, if any did.
+    made = tries.made_of(once_key(train))
+    for number in sorted(range(count), key=lambda n: -n if n in made else n):
+        with tries.running(number):
             yield once(learner, train)
-    finally:
-        session.try_number = 0

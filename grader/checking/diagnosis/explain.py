@@ -1,71 +1,83 @@
 """Turns whatever made a check fail into an outcome and one finding."""
 
+import re
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from typing import Any
 
 import msgspec
 
-from grader.checking.assertions.arrays import Mismatch
 from grader.checking.diagnosis.endings import explain_ending
 from grader.checking.diagnosis.errors import explain_error
+from grader.checking.diagnosis.holds import hold_for_error
 from grader.checking.diagnosis.values import explain_mismatch
-from grader.checking.failures import Failure, Raised, Undefined
+from grader.checking.failures import Depth, Failure, Mismatch, Raised, Undefined
 from grader.checking.inspection import line_near, unused_parameters
-from grader.checking.session import Session
 from grader.checking.verdict import Finding, Outcome
+from grader.course import Limits
 from grader.reading.program import Program
 from grader.reading.statements import Statement
 from grader.running.messages import Error
 from grader.running.supervisor import Ended
 
-# Causes that say what was seen, not why.
-UNEXPLAINED = {
-    "check-failed",
-    "exception",
-    "low-score",
-    "wrong-columns",
-    "wrong-counts",
-    "wrong-regions",
-    "wrong-shape",
-    "wrong-values",
-}
-# Causes that would show in the ordinary case too. Where only a special case fails, they are mere symptoms.
-_PATTERNS = {"complement", "constant-factor", "constant-offset", "input-returned", "reshaped", "wrong-order"}
-_OUT_OF_MEMORY = ("MemoryError", "ResourceExhaustedError")
 _MAX_ASSERTION_CHARACTERS = 300
 
 
-def explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]:
-    outcome, finding = _explain(problem, session)
-    if finding.cause in UNEXPLAINED | _PATTERNS and hasattr(problem, "edge_case"):
+@dataclass(frozen=True)
+class Diagnosis:
+    outcome: Outcome
+    finding: Finding
+    depth: Depth = "cause"
+
+    def reworded(self, **changes: Any) -> "Diagnosis":
+        return replace(self, finding=msgspec.structs.replace(self.finding, **changes), depth="cause")
+
+
+def explain(problem: BaseException, program: Program, arguments: tuple[Any, ...], limits: Limits) -> Diagnosis:
+    """`arguments` are those of the answer's last call."""
+    diagnosis = _explain(problem, program, arguments, limits)
+    if diagnosis.depth != "cause" and hasattr(problem, "edge_case"):
         cause, why, step = problem.edge_case
-        finding = msgspec.structs.replace(finding, cause=cause, why=why, step=step)
-    return outcome, finding
+        return diagnosis.reworded(cause=cause, why=why, step=step)
+    return diagnosis
 
 
-def _explain(problem: BaseException, session: Session) -> tuple[Outcome, Finding]:
-    program = session.program
+def _explain(problem: BaseException, program: Program, arguments: tuple[Any, ...], limits: Limits) -> Diagnosis:
     if isinstance(problem, Undefined):
-        return "not_started", missing_definition(program)
-    if isinstance(problem, Raised) and problem.error.kind in _OUT_OF_MEMORY:
+        return Diagnosis("not_started", missing_definition(program))
+    if isinstance(problem, Raised) and problem.is_out_of_memory:
         problem = Ended("memory")
     if isinstance(problem, Ended):
-        outcome, finding = explain_ending(problem, session.setup.limits)
+        outcome, finding = explain_ending(problem, limits)
         finding.line = line_near(program, r"\bwhile\b|epochs|sleep\(|exit\(|abort\(")
-        return outcome, finding
+        return Diagnosis(outcome, finding)
     if isinstance(problem, Raised):
         return _explain_raised(problem, program)
     if isinstance(problem, Mismatch):
-        problem = explain_mismatch(problem, program.name, session.last_arguments)
+        problem = explain_mismatch(problem, program.name, arguments)
     if not isinstance(problem, Failure):
         problem = Failure("check-failed", seen=str(problem).split("\n")[0][:_MAX_ASSERTION_CHARACTERS])
-    return "wrong", _finding(problem, line_near(program, problem.near))
+    return _diagnosis("wrong", problem, line_near(program, problem.near))
+
+
+def ready_made(name: str, program: Program) -> Diagnosis:
+    finding = Finding(
+        cause="ready-made",
+        line=line_near(program, f"(?i){re.escape(name)}"),
+        seen=f"While it was checked, your answer used a library's `{name}`.",
+        why="This exercise is to be done by hand, so that you see how the function works.",
+        step="Write the formula yourself, from basic operations.",
+    )
+    return Diagnosis("wrong", finding)
 
 
 def missing_definition(program: Program) -> Finding:
     if program.lookalike:
         name, line = program.lookalike
         why = f"There is no `{program.name}` in your file, but there is `{name}`."
-        return Finding(cause="misspelt-name", line=line, why=why, step=f"Rename it to `{program.name}`.")
+        return Finding(
+            cause="misspelt-name", line=line, why=why, step=f"Rename it to `{program.name}`.", subject="name"
+        )
     step = "Copy it back from the stub, with its name unchanged and not indented."
     return Finding(cause="missing", why=f"There is no `{program.name}` in your file.", step=step)
 
@@ -78,10 +90,10 @@ def not_started(program: Program) -> Finding:
     name, line = program.lookalike
     if name == program.name:
         why = f"You define `{name}` here, but the stub further down replaces it: the last definition counts."
-        return Finding(cause="replaced-by-stub", line=line, why=why, step="Delete the stub.")
+        return Finding(cause="replaced-by-stub", line=line, why=why, step="Delete the stub.", subject="name")
     why = f"`{program.name}` is still the stub, but there is also `{name}`, which may be meant as the answer."
     step = f"If it is, rename it to `{program.name}`, and delete the stub."
-    return Finding(cause="misspelt-name", line=line, why=why, step=step)
+    return Finding(cause="misspelt-name", line=line, why=why, step=step, subject="name")
 
 
 def statement_passed_over(error: Error, program: Program) -> list[Finding]:
@@ -103,7 +115,7 @@ def syntax_error(statement: Statement) -> Finding:
     )
 
 
-def ignored_argument(program: Program, cause: str) -> Finding | None:
+def ignored_argument(program: Program, depth: Depth) -> Finding | None:
     """A parameter that is never read explains a failure better than the symptoms do, above all beside a global."""
     for parameter, optional in unused_parameters(program):
         for name in sorted(
@@ -117,28 +129,31 @@ def ignored_argument(program: Program, cause: str) -> Finding | None:
                     "That works only for the data that happens to be in your notebook.",
                     step=f"Use `{parameter}` there.",
                 )
-        if cause in UNEXPLAINED and not optional:
+        if depth == "symptom" and not optional:
             why = f"Your function never uses its parameter `{parameter}`, so its result cannot depend on it."
             return Finding(cause="argument-unused", line=line_near(program), why=why, step="Use it in the calculation.")
     return None
 
 
-def _explain_raised(raised: Raised, program: Program) -> tuple[Outcome, Finding]:
+def _explain_raised(raised: Raised, program: Program) -> Diagnosis:
     error, definition = raised.error, program.definition
     line = error.line if error.line in program.lines else None
+    if hold := hold_for_error(error):
+        return Diagnosis("held", msgspec.structs.replace(hold, line=line))
     if error.kind == "NotImplementedError" and line and definition:
         if line in definition.span:
             why, step = "The stub's `raise NotImplementedError` is still there.", "Replace it with your answer."
-            return "not_started", Finding(cause="not-started", line=line, why=why, step=step)
-        why = "Your answer calls a function that you have not written yet."
-        return "crashed", Finding(cause="needs-unfinished-function", line=line, why=why, step="Finish that one first.")
+            return Diagnosis("not_started", Finding(cause="not-started", line=line, why=why, step=step))
+        why, step = "Your answer calls a function that you have not written yet.", "Finish that one first."
+        return Diagnosis("crashed", Finding(cause="needs-unfinished-function", line=line, why=why, step=step))
     if error.kind == "NameError" and (broken := next((each for each in program.statements if each.error), None)):
-        return "crashed", syntax_error(broken)
+        return Diagnosis("crashed", syntax_error(broken))
     failure = explain_error(raised)
-    return "crashed", _finding(failure, line_near(program, failure.near) if failure.near or not line else line)
+    return _diagnosis("crashed", failure, line_near(program, failure.near) if failure.near or not line else line)
 
 
-def _finding(failure: Failure, line: int | None) -> Finding:
-    return Finding(
+def _diagnosis(outcome: Outcome, failure: Failure, line: int | None) -> Diagnosis:
+    finding = Finding(
         cause=failure.cause, line=line, seen=failure.seen, expected=failure.expected, why=failure.why, step=failure.step
     )
+    return Diagnosis(outcome, finding, failure.depth)

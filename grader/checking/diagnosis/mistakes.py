@@ -6,8 +6,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from grader.checking.assertions.arrays import Mismatch
-from grader.checking.failures import Failure, Raised
+from grader.checking.failures import Failure, Mismatch, Raised
 
 _MAX_VALUES = 256
 

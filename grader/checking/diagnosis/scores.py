@@ -1,58 +1,65 @@
-"""Explains why a model scored too low, from how it was trained."""
+"""Explains why a model scored too low, by comparing what `fit` was given with what the answer was given."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from grader.checking.assertions.models import model_facts
-from grader.checking.failures import Failure
-from grader.checking.inspection import lines_matching
-from grader.checking.session import Handle, session_of
+from grader.checking.failures import LowScore
 from grader.running.descriptions import Fit
 
+_TINY_INPUTS, _HUGE_INPUTS = 0.02, 100
 
-def explain_low_score(model: Handle, score: float) -> tuple[Failure, bool]:
-    """Why the score is low, as far as that shows, and whether another seed could change it."""
-    session, facts = session_of(model), model_facts(model)
-    fits = session.fits.get(session.try_number, [])
+
+@dataclass(frozen=True)
+class Training:
+    fits: list[Fit]
+    arguments: tuple[Any, ...]  # of the answer
+    model_rescales: bool
+    model_normalises: bool
+
+    @property
+    def examples(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The inputs and the class numbers, where the answer was given just those."""
+        if [np.ndim(each) > 1 for each in self.arguments if isinstance(each, np.ndarray)] != [True, False]:
+            return None
+        inputs, labels = (each for each in self.arguments if isinstance(each, np.ndarray))
+        is_numeric = inputs.dtype.kind in "biuf" and labels.dtype.kind in "biu"
+        return (inputs, labels) if is_numeric and labels.shape == (len(inputs),) else None
+
+
+def explain_low_score(score: float, training: Training) -> LowScore:
+    """The likeliest cause. It never changes the score, or how many seeds are tried."""
+    fits, examples = training.fits, training.examples
     if not np.isfinite(score):
         why = "Training blew up: the model's outputs are NaN."
-        return Failure("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate"), True
-    if any(not fit.whole_labels and fit.label_range and fit.label_range[1] < 0.5 for fit in fits):
-        why = "The labels given to `fit` are fractions. They are class numbers, so scaling them destroys them."
-        return Failure("labels-scaled", why, "Pass the labels on as they are.", near=r"/|\.fit\("), False
-    if any(_labels_moved(fit, session.last_arguments) for fit in fits):
+        return LowScore("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate")
+    if examples and any(not fit.whole_labels and fit.label_range and fit.label_range[1] < 0.5 for fit in fits):
+        why = "The labels that you were given are whole numbers, but those given to `fit` are small fractions."
+        return LowScore("labels-scaled", why, "Pass class numbers on as they are.", near=r"/|\.fit\(")
+    if examples and any(_labels_moved(fit, *examples) for fit in fits):
         why = "The rows given to `fit` no longer have their own labels."
-        return Failure(
-            "pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm"
-        ), False
-    largest = [max(map(abs, fit.input_range)) for fit in fits if fit.input_range]
-    if largest and max(largest) / (255 if facts.rescales else 1) < 0.02:
-        why = "The inputs were scaled down twice, so the model sees values too small to learn from."
-        return Failure("scaled-twice", why, "Divide by 255 only where the inputs still reach 255.", near="255"), True
-    if (
-        largest
-        and min(largest) > 100
-        and not (facts.rescales or facts.normalises or lines_matching(session.program, "/ *25"))
-    ):
-        why = "The model is trained on values of up to 255, which makes its steps far too large."
-        step = "Scale the inputs to the range 0 to 1, with a `Rescaling` layer."
-        return Failure("inputs-not-scaled", why, step, near=r"Input\(|Flatten\("), True
-    if sum(len(fit.history.get("loss", ())) for fit in fits) == 1:
+        return LowScore("pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm")
+    if largest := [max(map(abs, fit.input_range)) for fit in fits if fit.input_range]:
+        given = float(np.abs(examples[0]).max()) if examples else max(largest)
+        if max(largest) / (255 if training.model_rescales else 1) < _TINY_INPUTS * min(given, 1):
+            why = "The inputs were scaled down twice, so the model sees values too small to learn from."
+            return LowScore("scaled-twice", why, "Scale only inputs that are still large, and only once.", near="255")
+        if min(largest) > _HUGE_INPUTS and not (training.model_rescales or training.model_normalises):
+            why = "The inputs run into the hundreds, and no Keras layer scales them down, so training takes huge steps."
+            step = "Start the model with a `Rescaling` or a `Normalization` layer."
+            return LowScore("inputs-not-scaled", why, step, near=r"Input\(|Flatten\(")
+    if training.arguments and sum(len(fit.history.get("loss", ())) for fit in fits) == 1:
         why = "The model trains for a single epoch, which is what `fit` does unless it is told otherwise."
-        return Failure("one-epoch", why, "Pass `epochs=` to `fit`.", near=r"\.fit\("), True
+        return LowScore("one-epoch", why, "Pass `epochs=` to `fit`.", near=r"\.fit\(")
+    why = "The model runs, but it does not learn enough."
     step = "Look at the training curves. More units, more epochs or another learning rate may help."
-    return Failure(
-        "low-score", "The model runs, but it does not learn enough.", step, near=r"\.fit\(|\.compile\("
-    ), True
+    return LowScore("low-score", why, step, near=r"\.fit\(|\.compile\(", depth="symptom")
 
 
-def _labels_moved(fit: Fit, arguments: tuple[Any, ...]) -> bool:
+def _labels_moved(fit: Fit, inputs: np.ndarray, labels: np.ndarray) -> bool:
     """Rows are known by their sums. Those that the learner has scaled match nothing, and so show nothing."""
-    if [np.ndim(each) > 1 for each in arguments] != [True, False] or not fit.whole_labels:
-        return False
-    inputs, labels = arguments
     sums = inputs.reshape(len(inputs), -1).sum(axis=1, dtype=float)
     matches = [(labels[np.abs(sums - total) < 1e-6], label) for total, label in fit.first_examples]
     moved = [label not in own for own, label in matches if own.size]
-    return len(moved) > 20 and bool(np.mean(moved) > 0.15)
+    return fit.whole_labels and len(moved) > 20 and bool(np.mean(moved) > 0.15)

@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.assertions.arrays import Mismatch
-from grader.checking.failures import Failure
+from grader.checking.failures import Failure, Mismatch
 
-Explanation = tuple[str, str, str]  # cause, why, step
 _AXIS_STEP = "Check each `axis=`: axis 0 runs over the examples, and the last axis over classes or features."
-_NEAR = {"wrong-axis": r"axis|sum\(|mean\(|max\(", "sum-for-mean": r"sum\(", "not-reduced": r"mean\(|sum\("}
+_AXIS_LINES = r"axis|sum\(|mean\(|max\("
 
 
 def explain_mismatch(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> Failure:
@@ -20,9 +18,9 @@ def explain_mismatch(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) 
     same_shape = mismatch.seen.shape == mismatch.expected.shape
     with np.errstate(all="ignore"):
         candidates = _value_causes(mismatch, arrays) if same_shape else _shape_causes(mismatch, arrays)
-        cause, why, step = next(candidates, ("wrong-values" if same_shape else "wrong-shape", "", ""))
-        seen, expected = _observation(mismatch, name, arguments)
-    return Failure(cause, why, step, seen=seen, expected=expected, near=_NEAR.get(cause, ""))
+        failure = next(candidates, Failure("wrong-values" if same_shape else "wrong-shape"))
+        failure.seen, failure.expected = _observation(mismatch, name, arguments)
+    return failure
 
 
 def _observation(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> tuple[str, str]:
@@ -47,69 +45,111 @@ def _observation(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> t
     return f"For {call}, {mismatch.what} holds {ours} at {list(worst)}.", f"It should be {right}."
 
 
-def _shape_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Explanation]:
+def _shape_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Failure]:
     seen, expected, close = mismatch.seen, mismatch.expected, mismatch.close
     if close(seen.squeeze(), expected.squeeze()) and seen.ndim > expected.ndim:
         why = "The values are right, but they are wrapped in an extra axis of length 1."
-        yield "extra-axis", why, "Drop it, with `[:, 0]`, `.reshape(-1)` or by leaving out `keepdims`."
+        yield Failure("extra-axis", why, "Drop it, with `[:, 0]`, `.reshape(-1)` or by leaving out `keepdims`.")
     if close(seen.squeeze(), expected.squeeze()) and seen.ndim < expected.ndim:
         why = "The values are right, but an axis of length 1 is missing, such as the batch axis of a single example."
-        yield "axis-dropped", why, "Look for `squeeze`, which removes every such axis."
+        yield Failure("axis-dropped", why, "Look for `squeeze`, which removes every such axis.")
     if close(seen.T, expected):
-        yield "transposed", "The values are right, but rows and columns have changed places.", "Look for a stray `.T`."
+        yield Failure(
+            "transposed", "The values are right, but rows and columns have changed places.", "Look for a stray `.T`."
+        )
     if close(seen.ravel(), expected.ravel()):
-        yield "reshaped", "The values are right, but they are arranged in another shape.", "Check each `reshape`."
+        yield Failure(
+            "reshaped",
+            "The values are right, but they are arranged in another shape.",
+            "Check each `reshape`.",
+            depth="pattern",
+        )
     if not expected.ndim and seen.size and (close(seen.mean(), expected) or close(seen.sum() / len(seen), expected)):
-        yield "not-reduced", "There is a value for each example, but one number is wanted.", "Take their mean."
+        yield Failure(
+            "not-reduced",
+            "There is a value for each example, but one number is wanted.",
+            "Take their mean.",
+            near=r"mean\(|sum\(",
+        )
     if expected.ndim == seen.ndim == 1 and any(array.shape == (len(expected), len(seen)) for array in arrays):
-        yield "wrong-axis", "There is one result for each column, but there should be one for each row.", _AXIS_STEP
+        yield Failure(
+            "wrong-axis",
+            "There is one result for each column, but there should be one for each row.",
+            _AXIS_STEP,
+            near=_AXIS_LINES,
+        )
     if expected.ndim and not seen.ndim:
         why = "The whole array was reduced to one number."
-        yield "reduced-to-one-number", why, "Use an element-wise operation such as `maximum`, or give an `axis=`."
+        yield Failure(
+            "reduced-to-one-number", why, "Use an element-wise operation such as `maximum`, or give an `axis=`."
+        )
     if seen.ndim == 2 and seen.shape[0] == seen.shape[1] == expected.size > 1:
         why = "A column and a row were combined, so every example was paired with every other."
-        yield "broadcast", why, "Make the two shapes equal first: `(n,)` is not `(n, 1)`."
+        yield Failure("broadcast", why, "Make the two shapes equal first: `(n,)` is not `(n, 1)`.")
 
 
-def _value_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Explanation]:
+def _value_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Failure]:
     seen, expected, close = mismatch.seen, mismatch.expected, mismatch.close
     if not np.isfinite(seen).all():
         yield _not_finite(seen, arrays)
     if any(close(seen, array) for array in arrays):
         why = "The function gives back its input unchanged."
-        yield "input-returned", why, "Keep the computed value in a variable, and return that."
+        yield Failure("input-returned", why, "Keep the computed value in a variable, and return that.", depth="pattern")
     if close(-seen, expected):
-        yield "wrong-sign", "The size is right, but the sign is the opposite.", "Look for a missing or extra minus."
+        yield Failure(
+            "wrong-sign", "The size is right, but the sign is the opposite.", "Look for a missing or extra minus."
+        )
     if seen.ndim > 1 and close(seen.T, expected):
-        yield "transposed", "Rows and columns have changed places.", "Look for a stray `.T` or swapped indices."
+        yield Failure(
+            "transposed", "Rows and columns have changed places.", "Look for a stray `.T` or swapped indices."
+        )
     yield from _axis_causes(mismatch)
     varied = np.unique(expected).size > 2 and np.ptp(seen) > 0
     if np.any(seen) and any(close(seen, cut(expected)) for cut in (np.trunc, np.floor, np.round)):
         why = "The decimals have been lost, so only whole numbers are left."
-        yield "truncated", why, "Look for `//`, a cast to integers, or an integer array that the result is stored in."
+        yield Failure(
+            "truncated", why, "Look for `//`, a cast to integers, or an integer array that the result is stored in."
+        )
     if any(close(seen, expected.round(digits)) for digits in (1, 2, 3)) and np.any(seen):
-        yield "rounded", "The result has been rounded.", "Return it with all of its digits."
+        yield Failure("rounded", "The result has been rounded.", "Return it with all of its digits.")
     if close(1 - seen, expected) and 0 <= expected.min() <= expected.max() <= 1:
         why = "Each value is one minus what it should be."
-        yield "complement", why, "Look for a comparison, a subtraction or a sign that is the wrong way round."
+        yield Failure(
+            "complement",
+            why,
+            "Look for a comparison, a subtraction or a sign that is the wrong way round.",
+            depth="pattern",
+        )
     yield from _factor_causes(mismatch, arrays, varied)
     if varied and close(seen - (seen - expected).mean(), expected):
-        yield "constant-offset", "Every value is off by the same amount.", "Look for a term that is missing or extra."
+        yield Failure(
+            "constant-offset",
+            "Every value is off by the same amount.",
+            "Look for a term that is missing or extra.",
+            depth="pattern",
+        )
     if seen.size > 1 and close(np.sort(seen, axis=None), np.sort(expected, axis=None)) and varied:
-        yield "wrong-order", "The right values are there, but in another order.", "Check the order of axes or results."
+        yield Failure(
+            "wrong-order",
+            "The right values are there, but in another order.",
+            "Check the order of axes or results.",
+            depth="pattern",
+        )
 
 
-def _not_finite(seen: np.ndarray, arrays: list[np.ndarray]) -> Explanation:
+def _not_finite(seen: np.ndarray, arrays: list[np.ndarray]) -> Failure:
     if any(array.size and np.abs(array).max() > 88 for array in arrays):
         why = (
             "A very large input makes `exp` overflow, or underflow to 0, and the next step turns that into NaN or inf."
         )
-        return "overflow", why, "Rearrange the formula so that an overflow is never divided by, or fed to, another."
+        return Failure(
+            "overflow", why, "Rearrange the formula so that an overflow is never divided by, or fed to, another."
+        )
     why = "The result holds NaN or inf, which comes from dividing by 0 or taking the log of 0 or of a negative number."
-    return "nan", why, "Find the value that can be 0, and guard against it."
+    return Failure("nan", why, "Find the value that can be 0, and guard against it.")
 
 
-def _axis_causes(mismatch: Mismatch) -> Iterator[Explanation]:
+def _axis_causes(mismatch: Mismatch) -> Iterator[Failure]:
     """Finds a property that the right answer has along one axis, and the learner's along another."""
     seen, expected = mismatch.seen, mismatch.expected
     if seen.ndim != 2:
@@ -121,10 +161,15 @@ def _axis_causes(mismatch: Mismatch) -> Iterator[Explanation]:
             for array in (seen, expected)
         )
         if ours != right and -1 not in (ours, right):
-            yield "wrong-axis", f"Your values {claim} over {places[ours]}, but should over {places[right]}.", _AXIS_STEP
+            yield Failure(
+                "wrong-axis",
+                f"Your values {claim} over {places[ours]}, but should over {places[right]}.",
+                _AXIS_STEP,
+                near=_AXIS_LINES,
+            )
 
 
-def _factor_causes(mismatch: Mismatch, arrays: list[np.ndarray], varied: bool) -> Iterator[Explanation]:
+def _factor_causes(mismatch: Mismatch, arrays: list[np.ndarray], varied: bool) -> Iterator[Failure]:
     seen, expected = mismatch.seen, mismatch.expected
     if not np.any(seen) or not np.any(expected):
         return
@@ -133,17 +178,25 @@ def _factor_causes(mismatch: Mismatch, arrays: list[np.ndarray], varied: bool) -
         return factor > 0 and mismatch.close(seen / factor, expected)
 
     if is_factor(100):
-        yield (
-            "percentage",
-            "The result is a percentage, but a fraction from 0 to 1 is wanted.",
-            "Leave out the `* 100`.",
+        yield Failure(
+            "percentage", "The result is a percentage, but a fraction from 0 to 1 is wanted.", "Leave out the `* 100`."
         )
     if any(array.ndim and is_factor(len(array)) for array in arrays) and not seen.ndim:
-        yield "sum-for-mean", "The values are added up, but their mean is wanted.", "Divide by the number of examples."
+        yield Failure(
+            "sum-for-mean",
+            "The values are added up, but their mean is wanted.",
+            "Divide by the number of examples.",
+            near=r"sum\(",
+        )
     if any(array.ndim == 2 and is_factor(1 / max(array.shape[1], 1)) for array in arrays) and not seen.ndim:
         why = "The mean runs over the classes as well as the examples."
-        yield "mean-over-classes", why, "Sum over the last axis first, then take the mean over the examples."
+        yield Failure("mean-over-classes", why, "Sum over the last axis first, then take the mean over the examples.")
     if is_factor(1 / math.log(2)) or is_factor(1 / math.log(10)):
-        yield "log-base", "The logarithm has base 2 or 10.", "Use the natural logarithm, `log`."
+        yield Failure("log-base", "The logarithm has base 2 or 10.", "Use the natural logarithm, `log`.")
     if varied and is_factor(float(np.abs(seen).sum() / np.abs(expected).sum())):
-        yield "constant-factor", "Every value is off by the same factor.", "Check what you multiply or divide by."
+        yield Failure(
+            "constant-factor",
+            "Every value is off by the same factor.",
+            "Check what you multiply or divide by.",
+            depth="pattern",
+        )

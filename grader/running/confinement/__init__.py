@@ -5,6 +5,7 @@ import site
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,7 @@ from grader.errors import UsageError
 _SHARED_OBJECTS = ("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib")
 _SYSTEM_FILES = ("/etc/ld.so.cache", "/usr/share/fonts", "/usr/share/zoneinfo", "/etc/localtime")
 _KERNEL_FILES = ("/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo", "/sys/devices/system/cpu")
+_SYSTEM_FOLDERS = ("/dev", "/etc", "/lib", "/Library", "/proc", "/sys", "/System")
 SCRATCH_IN_JAIL = "scratch"
 # Holds Landlock to a lower version, to try the confinement of older systems. 0 is none at all.
 LANDLOCK_VARIABLE = "TENSORGRADE_LANDLOCK"
@@ -32,6 +34,21 @@ class Sandbox(msgspec.Struct, frozen=True):
     call_filter: bytes
     # Without Landlock: a folder that holds the readable files and nothing else, to be the child's root.
     jail: str | None = None
+
+    @property
+    def is_enforced(self) -> bool:
+        """False where the child only imitates it, for a learner's own code."""
+        return bool(self.call_filter)
+
+
+def plan_self_check(private: Iterable[Path]) -> Sandbox:
+    """The confinement of grading, so that self-check refuses the same things; imitated where there is no Landlock."""
+    with suppress(ImportError, UsageError):
+        if _kernel_support()[0]:
+            return plan_sandbox(private)
+    packages = (entry for entry in sys.path if Path(entry).name in _PACKAGE_FOLDERS)
+    folders = {sys.prefix, sys.base_prefix, os.environ.get("SYSTEMROOT", "/usr"), *_SYSTEM_FOLDERS, *packages}
+    return Sandbox(tuple(sorted(map(os.path.realpath, folders))), (), 0, b"")
 
 
 def plan_sandbox(private: Iterable[Path]) -> Sandbox:

@@ -1,0 +1,114 @@
+"""One answer loaded in one child, and what has been noticed about it there."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from grader.checking.failures import Raised, Undefined
+from grader.checking.inspection import could_patch_libraries
+from grader.course import Exercise, Limits
+from grader.reading.program import Program
+from grader.running.child.guard import Alarm
+from grader.running.launchers import Launcher
+from grader.running.messages import Call, Error, Form, Load, Reply, Step
+from grader.running.supervisor import Ended, Supervisor
+
+
+def derive_seed(*parts: object) -> int:
+    """One-way, so that a seed handed to the child reveals nothing of the secret."""
+    return int.from_bytes(sha256(repr(parts).encode()).digest()[:16])
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How an answer is run."""
+
+    exercise: Exercise
+    limits: Limits
+    least_seconds: float  # what the limit may not fall below, on this machine
+    launcher: Launcher
+    secret: str
+    helper_source: str
+    packages: frozenset[str]
+    by_hand: tuple[str, ...]
+    form: Form = "arrays"
+    stock_keras: bool = False
+
+
+class Process:
+    """The child is started by the first request."""
+
+    def __init__(self, setup: Setup, program: Program) -> None:
+        self._setup, self._program = setup, program
+        self.supervisor: Supervisor | None = None
+        self._loaded_try: int | None = None
+        self._was_measured_inside = bool(setup.by_hand)
+        self.passed_over: Error | None = None
+        self.stalled_at: int | None = None  # the top-level line that the first load did not get past
+        self.took_shortcuts = False
+        self.ready_made = ""
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.supervisor and self.supervisor.has_ended)
+
+    @property
+    def alarm(self) -> Alarm | None:
+        """Tampering cannot make a function's result right, so it matters only where the child measured something."""
+        return self.supervisor.alarm if self.supervisor and self._was_measured_inside else None
+
+    def load(self, try_number: int) -> None:
+        """Each try starts from fresh statements, with another seed."""
+        if self._loaded_try == try_number:
+            return
+        setup, is_first = self._setup, self.supervisor is None
+        if self.supervisor is None:
+            packages = {*self._program.packages, *setup.packages, *(["tensorflow"] * (setup.form != "arrays"))}
+            self.supervisor = Supervisor(setup.launcher, packages, setup.limits)
+        self.supervisor.restart_clock()
+        try:
+            if (reply := self.request(self._load_request(try_number))).error:
+                raise Raised(reply.error, "Running the code that your function needs")
+        except (Ended, Raised) as problem:
+            if is_first and (isinstance(problem, Ended) or problem.is_out_of_memory):
+                line = self.supervisor.line_being_loaded()
+                self.stalled_at = line if line in self._program.lines else None
+            raise
+        self.passed_over = reply.passed_over
+        if reply.value is not True:
+            raise Undefined
+        self._loaded_try = try_number
+
+    def request(self, request: Load | Call) -> Reply:
+        assert self.supervisor
+        reply = self.supervisor.request(request)
+        self.took_shortcuts |= reply.took_shortcuts
+        self.ready_made = self.ready_made or (reply.ready_made if self._setup.by_hand else "")
+        self._was_measured_inside |= isinstance(request, Call) and (request.scope != "answer" or bool(reply.figures))
+        if reply.error:
+            reply.error.message = self.supervisor.without_scratch(reply.error.message)
+        return reply
+
+    def close(self) -> None:
+        if self.supervisor:
+            self.supervisor.close()
+
+    def _load_request(self, try_number: int) -> Load:
+        setup, program = self._setup, self._program
+        seed = derive_seed(setup.secret, "child", program.name, try_number) % (2**31 - 1) + 1
+        steps, is_defined = [], False
+        for each in program.statements:
+            if each.node:
+                steps.append(Step(each.line, each.text, is_defined and program.name in each.names.binds))
+            is_defined |= each is program.definition
+        return Load(
+            program.name,
+            program.text,
+            steps,
+            program.modules,
+            setup.helper_source,
+            seed,
+            offset=seed if try_number else 0,
+            stock=setup.stock_keras,
+            by_hand=setup.by_hand,
+            watches_libraries=could_patch_libraries(program),
+        )

@@ -1,0 +1,85 @@
+"""The ways to read one answer out of a file. The first is the quickest, and the others are for when it loses points."""
+
+import ast
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from grader.reading import definitions
+from grader.reading.modules import Modules, Slice
+from grader.reading.program import Program
+from grader.reading.slicing import Slicer
+from grader.reading.source import Source
+from grader.reading.statements import Statement
+from grader.reading.stubs import is_blank
+from grader.reading.top_level import TopLevel
+
+# Code that uses these can see what any other statement has done.
+_LOOKS_AROUND = {"importlib", "inspect", "open", "os", "pathlib", "sys"}
+
+
+class Reader:
+    """`exercises` are the assignment's, so that none is taken for a misspelling of another."""
+
+    def __init__(self, source: Source, exercises: Collection[str] = ()) -> None:
+        self.top_level, self._modules, self._exercises = TopLevel.of(source), Modules(source), exercises
+        self._slicer = Slicer(self.top_level.counted, self._modules.packages)
+
+    def narrow(self, name: str) -> Program:
+        """The answer, and the statements that it evidently needs."""
+        return self._sliced(name, definitions.likely_definition(self._slicer, name), Slicer.narrow)
+
+    def wide(self, name: str) -> Program:
+        """With every statement that could affect it. An author's code is read so, since it gets no second reading."""
+        return self._sliced(name, definitions.likely_definition(self._slicer, name), Slicer.wide)
+
+    def further(self, narrow: Program, *, has_raised: bool) -> Iterator[Program]:
+        """The readings that could give another result. Where the answer raised, anything left out could be why."""
+        name, slicer = narrow.name, self._slicer
+        wide = self.wide(name)
+        is_entangled = (wide.statements, wide.modules) != (narrow.statements, narrow.modules)
+        if is_entangled:
+            yield wide
+        likely = definitions.likely_definition(slicer, name)
+        if likely is not None and (own := definitions.own_function_before(slicer, name, likely)) is not None:
+            yield self._sliced(name, own, Slicer.wide)
+        if is_entangled or has_raised or _looks_around(narrow):
+            # Only a statement that does not show the name could replace a stub.
+            yield self._whole(narrow, None if is_blank(narrow) else narrow.definition)
+        bindings = (each for each in reversed(self.top_level.whole) if each.node and name in each.names.binds)
+        if (last := next(bindings, narrow.definition)) is not narrow.definition:
+            yield self._whole(narrow, last)
+
+    def _sliced(self, name: str, index: int | None, cut: Slice) -> Program:
+        slicer = self._slicer
+        lookalike = definitions.find_lookalike(slicer, name, index, self._exercises)
+        # What changes the answer later, as `answer.scale = 2` does, counts up to the next binding of its name.
+        later = (each for each in slicer.binders.get(name, ()) if index is not None and each > index)
+        statements = slicer.at(cut(slicer, [(name, next(later, len(slicer.statements)))]))
+        if index is None:
+            return self._modules.complete(Program(name, statements, lookalike=lookalike), cut)
+        definition = slicer.statements[index]
+        data = frozenset(each for each in definition.names.reads_when_called if definitions.holds_data(slicer, each))
+        return self._modules.complete(Program(name, statements, definition, data, lookalike), cut)
+
+    def _whole(self, narrow: Program, definition: Statement | None) -> Program:
+        statements = tuple(each for each in self.top_level.whole if each.node or each is definition)
+        return self._modules.complete(replace(narrow, statements=statements, definition=definition), None)
+
+
+def bare(program: Program) -> Program:
+    """Only what gives a name its first value: for a file whose other statements do not come to an end."""
+    bound: set[str] = set()
+    kept = []
+    for each in program.statements:
+        is_first = isinstance(each.node, ast.Assign | ast.AnnAssign) and not each.names.binds <= bound
+        if is_first or each.names.has_definition or each.names.imports or each is program.definition:
+            kept.append(each)
+            bound |= each.names.binds
+    return replace(program, statements=tuple(kept))
+
+
+def _looks_around(program: Program) -> bool:
+    return not _LOOKS_AROUND.isdisjoint(program.packages) or any(
+        each.names.uses_namespaces or "open" in each.names.reads | each.names.reads_when_called
+        for each in program.statements
+    )

@@ -1,0 +1,134 @@
+"""Does what the supervisor asks of one exercise: loads the answer, and calls it, a helper or a probe."""
+
+import copy
+import sys
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from grader.running import child
+from grader.running.child import guard, keras, libraries, seeding
+from grader.running.child.by_hand import CallWatch
+from grader.running.child.keras import shortcuts
+from grader.running.child.loading import Loaded
+from grader.running.child.tracebacks import describe_error
+from grader.running.messages import ANSWER, Call, Form, Load, Reply
+from grader.running.values import Array, Packed, Reference, pack, unpack
+
+# The probes and the helpers measure through these.
+_MEASURING_LIBRARIES = ("builtins", "copy", "keras", "matplotlib", "msgspec", "numpy", "pathlib", "tensorflow")
+
+
+class Calls:
+    def __init__(self, scratch: str) -> None:
+        self._scratch = scratch
+        self._objects: list[Any] = []
+        self._helpers: dict[str, Any] = {}
+        self._by_hand: CallWatch | None = None
+
+    def load(self, request: Load) -> Reply:
+        """Replies whether the exercise's name is defined."""
+        if not self._helpers:
+            self._set_up(request)
+        shortcuts.begin(stock=request.stock)
+        seeding.reseed(request.seed, request.offset, keras.is_ready())
+        with self._watching(counts=False):
+            self._loaded = loaded = Loaded(request, Path(self._scratch))
+        defined = request.name in loaded.namespace
+        if not defined and (cause := loaded.why_undefined(request.name)):
+            raise cause
+        return Reply(defined, passed_over=describe_error(loaded.errors[0][1]) if loaded.errors else None)
+
+    def call(self, request: Call, shared: dict[int, np.ndarray]) -> Reply:
+        values = (shared[n] if n in shared else unpack(each, self._resolve) for n, each in enumerate(request.arguments))
+        arguments = [_in_form(value, request.form) for value in values]
+        keywords = {
+            name: _in_form(unpack(each, self._resolve), request.form) for name, each in request.keywords.items()
+        }
+        is_answer, audit = request.scope == "answer", sys.audit
+        originals = list(map(_snapshot, arguments, request.arguments)) if is_answer else []
+        try:
+            with self._watching(is_answer=is_answer):
+                result = self._function(request)(*arguments, **keywords)
+            reply = Reply(pack(result, self._refer))
+        except BaseException as error:
+            cause = self._loaded.why_undefined(error.name) if isinstance(error, NameError) else None
+            reply = Reply(error=describe_error(cause or error))
+        # What has replaced a function below could put it back before the reply is sealed.
+        audit(guard.LOOK)
+        reply.changed_arguments = [n for n, original in enumerate(originals) if _differs(original, arguments[n])]
+        reply.ready_made = self._by_hand.found[:80] if self._by_hand else ""
+        if keras.is_ready():
+            reply.fits = _child_module("keras.training").take_fits()
+        if is_answer and libraries.matplotlib_is_ready():
+            reply.figures = _child_module("figures").take_figures()
+        return reply
+
+    def _set_up(self, request: Load) -> None:
+        """The last moment at which no learner code has run."""
+        self._helpers["__name__"] = "helpers"
+        exec(compile(request.helpers, guard.HELPERS_FILE, "exec"), self._helpers)
+        self._by_hand = CallWatch(request.by_hand, self._scratch) if request.by_hand else None
+        sys.audit(guard.WATCH, [*guard.namespaces_of(("grader",)), self._helpers, _OBJECT_PROBES], True)
+        if request.watches_libraries:
+            sys.audit(guard.WATCH, guard.namespaces_of(_MEASURING_LIBRARIES), False)
+
+    def _watching(self, **settings: bool) -> AbstractContextManager[None]:
+        return self._by_hand.watching(**settings) if self._by_hand else nullcontext()
+
+    def _function(self, request: Call) -> Any:
+        if request.scope == "answer":
+            return self._loaded.answer
+        if request.scope == "helper":
+            return self._helpers[request.name]
+        module, _, name = request.name.rpartition(".")
+        return getattr(_child_module(module), name) if module else _OBJECT_PROBES[name]
+
+    def _resolve(self, reference: Reference) -> Any:
+        return self._loaded.answer if reference == ANSWER else self._objects[reference.number]
+
+    def _refer(self, value: Any) -> Reference:
+        self._objects.append(value)
+        return Reference(len(self._objects) - 1, type(value).__name__[:80])
+
+
+_OBJECT_PROBES: dict[str, Callable[..., Any]] = {
+    "getattr": getattr,
+    "call": lambda function, /, *arguments, **keywords: function(*arguments, **keywords),
+}
+
+
+def _in_form(value: Any, form: Form) -> Any:
+    if form == "arrays" or not isinstance(value, np.ndarray):
+        return value
+    import tensorflow as tf
+
+    return tf.constant(value.astype(np.int32) if form == "tensors" and value.dtype == np.int64 else value)
+
+
+def _child_module(name: str) -> Any:
+    """Already imported: a confined child cannot read this package."""
+    return attrgetter(name)(child)
+
+
+def _snapshot(argument: Any, packed: Packed) -> Any:
+    if isinstance(packed, Array) and isinstance(argument, np.ndarray):
+        # The request still holds it, so nothing need be copied.
+        return np.frombuffer(packed.data, packed.dtype).reshape(packed.shape)
+    is_data = isinstance(argument, np.ndarray | list | dict) or type(argument).__name__ == "DataFrame"
+    return copy.copy(argument) if is_data else None
+
+
+def _differs(original: Any, argument: Any) -> bool:
+    if original is None:
+        return False
+    if isinstance(original, np.ndarray):
+        same_kind = (original.shape, original.dtype) == (argument.shape, argument.dtype)
+        return not same_kind or not (np.array_equal(original, argument) or original.tobytes() == argument.tobytes())
+    if isinstance(original, list | dict):
+        return repr(original) != repr(argument)
+    return not original.equals(argument)

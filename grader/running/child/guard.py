@@ -1,0 +1,160 @@
+"""Notices learner code that reaches for the engine, and seals each reply so that none can be made up.
+
+The guard is an audit hook, which Python gives no way to remove. It holds a key that the supervisor learnt before any
+learner code ran. At the first sign of tampering it replaces that key by one derived from it, so the supervisor can tell
+from every later seal, and the old key is gone before anything could read it.
+"""
+
+import builtins
+import sys
+from _thread import get_ident
+from hashlib import blake2b
+from operator import is_
+from os import urandom
+from sys import _getframe
+from types import FrameType, FunctionType, ModuleType
+from typing import Any, Literal
+
+Alarm = Literal["looked", "engine", "library"]
+ALARMS: tuple[Alarm, ...] = ("looked", "engine", "library")
+SEAL_BYTES = 32
+HELPERS_FILE = "helpers.py"
+# Our own events. Only the loop may raise the first two; the others can do no more than raise the alarm.
+BEGIN, SEAL, WATCH, LOOK, RAISE_ALARM = (f"tensorgrade.{each}" for each in ("begin", "seal", "watch", "look", "alarm"))
+
+# No library has a use for these while it serves an answer.
+_ALWAYS = frozenset({"gc.get_objects", "gc.get_referents", "gc.get_referrers", "sys._current_frames", RAISE_ALARM})
+# These count when learner code causes them. Some count only for certain attributes.
+_FROM_LEARNER = frozenset({"sys._getframe", "sys.addaudithook", "sys.setprofile", "sys.settrace", "code.__new__"})
+_FROM_LEARNER |= {"compile", "ctypes.cdata", "ctypes.dlopen", "ctypes.dlsym", "ctypes.string_at", "marshal.loads"}
+_FOR_ATTRIBUTES = frozenset({"object.__getattr__", "object.__setattr__"})
+_FRAMES, _CODE = ("ag_frame", "cr_frame", "gi_frame", "tb_frame"), ("__code__", "__defaults__", "__kwdefaults__")
+_EVENTS = _ALWAYS | _FROM_LEARNER | _FOR_ATTRIBUTES | {BEGIN, SEAL, WATCH, LOOK}
+# What these get at, they hand to their caller.
+_HANDING_FILES = ("inspect.py", "ctypes/__init__.py")
+_HANDING_FUNCTIONS = ("currentframe", "walk_stack", "walk_tb")
+# People silence these, and no measurement goes through them.
+_HARMLESS = ("input", "print", "show")
+
+# The state is never changed in place, and only in the private copy of this module that `install` makes.
+_loop: FrameType | None = None
+_key, _replies, _is_alarmed, _scratch = b"", 0, False, ""
+_watched: tuple[tuple[Any, bool, list[Any], list[Any]], ...] = ()
+_asking: frozenset[int] = frozenset()
+
+
+def seal(key: bytes, number: int, body: bytes | memoryview) -> bytes:
+    digest = blake2b(number.to_bytes(8), key=key, digest_size=SEAL_BYTES)
+    digest.update(body)
+    return digest.digest()
+
+
+def key_after(alarm: Alarm, key: bytes) -> bytes:
+    return blake2b(alarm.encode(), key=key, digest_size=SEAL_BYTES).digest()
+
+
+def is_learners(file: str, scratch: str) -> bool:
+    """Whether code from this file is the learner's. Libraries have whole paths, and `exec` gives none."""
+    is_library = file.startswith(("/", "\\", "<frozen ")) or file[1:2] == ":" or file == HELPERS_FILE
+    return file.startswith(scratch) or not is_library
+
+
+def install() -> None:
+    """Must be called by the loop. Nothing leads to the copy that does the work, and it has its own builtins."""
+    private: dict[str, Any] = globals() | {"__builtins__": dict(vars(builtins)), "_loop": _getframe(1)}
+    own = [each for each in globals().values() if isinstance(each, FunctionType) and each.__module__ == __name__]
+    private |= {function.__name__: FunctionType(function.__code__, private) for function in own}
+    sys.addaudithook(private["_hear"])
+
+
+def namespaces_of(packages: tuple[str, ...]) -> list[Any]:
+    """Those of the packages' loaded modules, and of the classes in them."""
+    modules = [each for name, each in list(sys.modules.items()) if name.partition(".")[0] in packages]
+    spaces = [vars(each) for each in modules if isinstance(each, ModuleType)]
+    classes = {id(each): each for space in spaces for each in list(space.values()) if issubclass(type(each), type)}
+    return [*spaces, *(vars(each) for each in classes.values() if str(each.__module__).partition(".")[0] in packages)]
+
+
+def _hear(event: str, details: tuple[Any, ...]) -> None:
+    global _asking
+    if event not in _EVENTS:
+        return
+    if event in _FOR_ATTRIBUTES and details[1] not in (_FRAMES if event == "object.__getattr__" else _CODE):
+        return
+    # Asking for the caller's frame raises an event too.
+    if (thread := get_ident()) in _asking:
+        return
+    try:
+        try:
+            _asking |= {thread}
+            caller = _getframe().f_back
+        finally:
+            _asking -= {thread}
+        _handle(event, details, caller)
+    except BaseException:
+        # Its traceback would lead to this module.
+        _raise_alarm("looked")
+
+
+def _handle(event: str, details: tuple[Any, ...], caller: FrameType | None) -> None:
+    global _key, _replies, _is_alarmed, _scratch, _watched
+    if event == BEGIN and caller is _loop:
+        _key, _replies, _is_alarmed, _scratch, _watched = urandom(SEAL_BYTES), 0, False, details[0], ()
+    elif event == SEAL and caller is _loop:
+        _look()
+        # The first reply, which no learner code precedes, hands over the key.
+        details[1].append(seal(_key, _replies, details[0]) if _replies else _key)
+        _replies += 1
+    elif event == WATCH and not _is_caused_by_learner(caller):
+        _watched += tuple((each, details[1], list(each), list(each.values())) for each in details[0])
+    elif event == LOOK:
+        _look()
+    elif event == "compile":
+        if _is_caused_by_learner(caller) and details[1] and not is_learners(details[1], _scratch):
+            _raise_alarm("looked")
+    elif event in _ALWAYS or _is_caused_by_learner(caller):
+        _raise_alarm("looked")
+
+
+def _is_caused_by_learner(frame: FrameType | None) -> bool:
+    while frame and not is_learners((code := frame.f_code).co_filename, _scratch):
+        if not (code.co_filename.endswith(_HANDING_FILES) or code.co_name in _HANDING_FUNCTIONS):
+            return False
+        frame = frame.f_back
+    return True
+
+
+def _raise_alarm(alarm: Alarm) -> None:
+    global _key, _is_alarmed
+    if not _is_alarmed and _replies:
+        _key, _is_alarmed = key_after(alarm, _key), True
+
+
+def _look() -> None:
+    """Compares each watched namespace with what it held before."""
+    for space, is_engine, names, values in _watched:
+        if len(space) != len(values) or not all(map(is_, space.values(), values)):
+            old, new = dict(zip(names, values, strict=True)), dict(space)
+            changed = [name for name in {*old, *new} if old.get(name) is not new.get(name)]
+            if any(_is_tampering(name, old.get(name), new.get(name), is_engine, space) for name in changed):
+                _raise_alarm("engine" if is_engine else "library")
+            names[:], values[:] = new, new.values()
+
+
+def _is_tampering(name: str, old: Any, new: Any, is_engine: bool, space: Any) -> bool:
+    if is_engine:
+        return _is_code(old) or _is_code(new) or name.isupper()
+    # Libraries change their own data and functions. A name that is added to a module overrides nothing.
+    overrides = _is_code(old) or (_is_code(new) and type(space) is not dict)
+    return overrides and name not in _HARMLESS and not _is_from_library(new)
+
+
+def _is_code(value: Any) -> bool:
+    return callable(value) or type(value) in (ModuleType, classmethod, property)
+
+
+def _is_from_library(value: Any) -> bool:
+    kind = type(value)
+    if kind is property or kind is classmethod or kind is staticmethod:
+        return _is_from_library(value.fget if kind is property else value.__func__)
+    return kind is ModuleType or (kind is FunctionType and not is_learners(value.__code__.co_filename, _scratch))
