@@ -22,6 +22,8 @@ _NAMESPACE_FUNCTIONS = {"eval", "exec", "globals", "locals", "vars"}
 
 @dataclass(slots=True)
 class Names:
+    """Not to be changed, since statements share parts of it."""
+
     binds: set[str] = field(default_factory=set)
     replaces: set[str] = field(default_factory=set)  # bound for certain, so earlier values no longer matter
     reads: set[str] = field(default_factory=set)
@@ -38,8 +40,11 @@ class Names:
     is_inert: bool = False
 
 
+_NO_NAMES = Names()
+
+
 def names_in_broken(text: str) -> Names:
-    return Names(binds={"".join(groups) for groups in _BROKEN_BINDING.findall(text)})
+    return _compact(Names(binds={"".join(groups) for groups in _BROKEN_BINDING.findall(text)}))
 
 
 def names_in(node: ast.stmt, text: str) -> Names:
@@ -61,7 +66,7 @@ def names_in(node: ast.stmt, text: str) -> Names:
     elif isinstance(node, ast.Assign):
         names.replaces = {part.id for target in node.targets for part in ast.walk(target) if _is_stored_name(part)}
     names.is_inert = _is_inert(node)
-    return names
+    return _compact(names)
 
 
 def imported_packages(node: ast.AST) -> set[str]:
@@ -73,6 +78,14 @@ def root_name(node: ast.AST) -> str | None:
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else None
+
+
+def _compact(names: Names) -> Names:
+    """Most of the sets are empty, and a long file would need hundreds of megabytes for them."""
+    for name in Names.__slots__:
+        if not getattr(names, name):
+            setattr(names, name, getattr(_NO_NAMES, name))
+    return names
 
 
 def _parts(node: ast.AST) -> Iterator[tuple[ast.AST, bool]]:

@@ -23,7 +23,7 @@ _STRINGS = "|".join(rf"{q * 3}(?:\\.|[^\\])*?(?:{q * 3}|\Z)|{q}(?:\\.|[^{q}\\\n]
 _LINE_END = r"(?P<newline>\n)(?P<keyword>(?=def |class |import ))?"
 _TOKEN = re.compile(rf"{_STRINGS}|#[^\n]*|\\\n|(?P<opens>[(\[{{])|(?P<closes>[)\]}}])|{_LINE_END}", re.S)
 # Searches for the end of an unfinished statement may fail for this many times a cell's length, and then stay short.
-_SEARCHES_OF_A_CELL, _SHORT_SEARCH = 4, 100
+_SEARCHES_OF_A_CELL, _SHORT_SEARCH = 4, 60
 _MAGICS_ONE_BY_ONE = 3
 
 

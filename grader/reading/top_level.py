@@ -15,12 +15,14 @@ class TopLevel:
     counted: list[Statement]
     # With all of the main guard's body, as when the file is run.
     whole: list[Statement]
+    guards: list[Statement]
 
     @classmethod
     def of(cls, source: Source) -> "TopLevel":
-        statements, guarded = [], []
+        statements, guards, guarded = [], [], []
         for statement in split_statements(source):
             if isinstance(statement.node, ast.If) and _is_main_guard(statement.node):
+                guards.append(statement)
                 for node in statement.node.body:
                     with suppress(RecursionError, ValueError):
                         guarded.append(Statement(node.lineno, ast.unparse(node), node))
@@ -30,7 +32,9 @@ class TopLevel:
         bound = {name for statement in statements for name in statement.names.binds} if spare else set()
         own = {name for statement in spare for name in statement.names.binds} - bound
         givers = [each for each in spare if _gives_only(each.names, own, bound)]
-        return cls(sorted(statements + givers, key=_place), sorted([*statements, *{*givers, *guarded}], key=_place))
+        return cls(
+            sorted(statements + givers, key=_place), sorted([*statements, *{*givers, *guarded}], key=_place), guards
+        )
 
 
 def _place(statement: Statement) -> tuple[int, int]:

@@ -28,7 +28,9 @@ class Work:
         if questions := [name for name, exercise in assignment.exercises.items() if exercise.written_points]:
             stubs = read_stubs(assignment)
             for name in questions:
-                text = written_answer(programs[name], source, reader.top_level.whole, assignment, stubs)
+                text = written_answer(
+                    programs[name], source, [*reader.top_level.whole, *reader.top_level.guards], assignment, stubs
+                )
                 programs[name] = replace(programs[name], written=text)
         return cls(source, reader, programs)
 

@@ -25,6 +25,7 @@ _HEADING = re.compile(r"\d+\. `(\w+)`")
 _TOOL_CALL = re.compile(r"(check|hint)\(\W?\w+\W?\)|%%( .*)?|In ?\[[\d ]*\]:")
 _ASSIGNED = re.compile(r"(\w{1,80}) *=")
 _MAX_SIMILAR_NAMES = 1000
+_MAX_CAPTION_WORDS = 5
 
 
 class _Kind(Enum):
@@ -36,6 +37,9 @@ class _Kind(Enum):
     CODE = auto()
     COMMENT = auto()
     PROSE = auto()
+
+
+_OWN_KINDS = (_Kind.CODE, _Kind.COMMENT, _Kind.PROSE)
 
 
 @dataclass
@@ -57,11 +61,11 @@ def written_answer(
     chosen = _around_question(lines)
     chosen |= {number for number, line in enumerate(lines) if line.statement in needed and line.kind in _OWN_KINDS}
     parts = [_without_wrapping(lines[first : last + 1], program.name) for first, last in _runs(lines, chosen)]
-    parts += [text.strip() for _, text in program.modules]
+    for statement in (each for each in program.module_statements if not each.names.imports):
+        parts.append(
+            _without_wrapping([_Line(each, None, statement) for each in statement.text.split("\n")], program.name)
+        )
     return re.sub(r"\n{3,}", "\n\n", "\n\n".join(filter(None, parts))).strip()
-
-
-_OWN_KINDS = (_Kind.CODE, _Kind.COMMENT, _Kind.PROSE)
 
 
 def _lines(source: Source, statements: list[Statement]) -> Iterator[_Line]:
@@ -93,7 +97,9 @@ def _classify(
     bound = {each for statement in statements if statement.node for each in statement.names.binds} | {*vars(builtins)}
     assigned = [found[1] for line in lines if (found := _ASSIGNED.match(line.text)) and found[1] not in others]
     spelt = next(iter(get_close_matches(name, assigned[-_MAX_SIMILAR_NAMES:], 1, 0.8)), name)
-    mention = re.compile(rf"(?<![\w\"'])({name}|{spelt})\b", re.I)
+    # A name such as `answer` is an ordinary word too.
+    before = r"(^\W*(def )?|`)" if name.isalpha() else r"(?<![\w\"'])"
+    mention = re.compile(rf"{before}({name}|{spelt})\b", re.I)
     of_statements = {each: _kind_of(each, spelt, others, bound) for each in statements}
     is_quoted = False
     for line in lines:
@@ -149,13 +155,19 @@ def _around_question(lines: list[_Line]) -> set[int]:
             chosen.update(() if line.kind is _Kind.HEADING else above)
             above, is_inside = [], True
         if line.kind in (_Kind.CODE, _Kind.ELSEWHERE, _Kind.GIVEN):
-            # A comment directly above code is about that code.
-            comments = takewhile(lambda at: lines[at].kind is _Kind.COMMENT, reversed(range(number)))
-            chosen.difference_update(comments if line.kind is not _Kind.GIVEN else ())
+            chosen.difference_update(_caption_above(lines, number) if line.statement else ())
             above, is_inside = [], is_inside and line.kind is not _Kind.ELSEWHERE
         elif line.kind in (_Kind.COMMENT, _Kind.PROSE):
             chosen.add(number) if is_inside else above.append(number)
     return chosen
+
+
+def _caption_above(lines: list[_Line], number: int) -> list[int]:
+    """A comment of a few words that stands apart from the question and directly above code is about that code."""
+    comments = list(takewhile(lambda at: lines[at].kind is _Kind.COMMENT, reversed(range(number))))
+    if not comments or lines[comments[-1] - 1].kind not in (_Kind.BLANK, _Kind.CODE):
+        return []
+    return comments if sum(len(_words(lines[at].text).split()) for at in comments) <= _MAX_CAPTION_WORDS else []
 
 
 def _runs(lines: list[_Line], chosen: set[int]) -> list[tuple[int, int]]:
