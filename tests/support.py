@@ -38,7 +38,7 @@ UNWRITTEN = RIGHT[: RIGHT.index("# A screening")]
 
 
 def source_of(code, modules=None):
-    if code.lstrip().startswith('{"'):
+    if code.lstrip().startswith("{"):
         return parse_source("work.ipynb", code.encode())
     return replace(Source.from_text("work.py", dedent(code)), modules=modules or {})
 
@@ -81,8 +81,8 @@ def python(*arguments, cwd=ROOT, env=None):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, env=os.environ | (env or {}), timeout=900)
 
 
-def grader(*arguments, cwd=ROOT):
-    return python("-m", "grader", *arguments, cwd=cwd)
+def grader(*arguments, cwd=ROOT, env=None):
+    return python("-m", "grader", *arguments, cwd=cwd, env=env)
 
 
 def grader_here(*arguments):

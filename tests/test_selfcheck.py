@@ -113,3 +113,32 @@ def test_an_answer_cannot_lean_on_the_courses_modules_which_grading_refuses(clon
     code = SIGMOID.replace("    return", "    from assignments.common import datasets\n    return")
     (clone / "assignments/essentials/essentials.py").write_text(code)
     assert "raised ModuleNotFoundError" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout
+
+
+REFUSED = {
+    "open(OUTSIDE + '/new', 'w')": "PermissionError",
+    "os.makedirs(OUTSIDE + '/a/b', exist_ok=True)": "PermissionError",
+    "open(OUTSIDE + '/data.csv')": "PermissionError",
+    "open('essentials.py')": "FileNotFoundError",
+    "__import__('socket').socket()": "PermissionError",
+    "__import__('subprocess').run(['true'])": "PermissionError",
+}
+
+
+@pytest.mark.parametrize("line", REFUSED)
+def test_self_check_refuses_what_grading_refuses_in_the_same_words(clone, judge, tmp_path_factory, line):
+    outside = tmp_path_factory.mktemp("outside")
+    (outside / "data.csv").write_text("")
+    own = "os.makedirs('own'), open('own/file', 'w')"
+    code = f"import os\nOUTSIDE = {str(outside)!r}\n" + SIGMOID.replace(
+        "    return", f"    {own}\n    {line}\n    return"
+    )
+    (clone / "assignments/essentials/essentials.py").write_text(code)
+    (clone / "site").mkdir()
+    (clone / "site/sitecustomize.py").write_text(AS_ON_WINDOWS)
+    finding = judge("sigmoid", code).findings[0]
+    assert REFUSED[line] in finding.seen
+    for env in ({}, {"TENSORGRADE_LANDLOCK": "0"}, {"PYTHONPATH": str(clone / "site")}):
+        run = python("-m", "pytest", "assignments/essentials", "-k", "sigmoid", cwd=clone, env=env)
+        assert "".join(finding.message.split()) in "".join(run.stdout.split()), env
+    assert [path.name for path in outside.iterdir()] == ["data.csv"]

@@ -194,3 +194,25 @@ def test_the_same_answer_gets_the_same_verdict_even_if_it_prints_its_progress(ju
     assert first == second
     assert "Epoch 5/5" in first.output
     assert "/step" not in first.output
+
+
+@pytest.mark.parametrize("literal", ["0x" + "f" * 5000, "9" * 5000], ids=["hexadecimal", "decimal"])
+def test_a_huge_literal_is_no_grader_fault(judge, literal):
+    beside = f"{SIGMOID}n = {literal}\nif __name__ == '__main__':\n    m = {literal}"
+    assert summary(judge("sigmoid", beside)) == ("passed",)
+    assert judge("sigmoid", f"def sigmoid(x):\n    return x * {literal}").outcome in ("wrong", "crashed")
+    assert judge("sigmoid", f"def sigmoid(x):\n    raise ValueError({literal})").outcome == "crashed"
+
+
+@pytest.mark.parametrize(
+    "beside",
+    ["a = []\n" + "".join(f"a.append({n})\n" for n in range(200)), "x = (1,\n" * 10_000 + "a = [0]\n"],
+    ids=["many changes", "many open brackets"],
+)
+def test_a_long_or_tangled_file_costs_nothing(judge, beside):
+    assert summary(judge("sigmoid", beside + SIGMOID.replace("1 / (", "a[0] + 1 / ("))) == ("passed",)
+
+
+def test_a_statement_that_stalls_is_named_if_the_answer_needs_it(judge):
+    verdict = judge("sigmoid", "import os\n\nONE = os._exit(0)\n" + SIGMOID.replace("1 /", "ONE /"))
+    assert (*summary(verdict), verdict.findings[0].line) == ("crashed", "process-ended", 3)

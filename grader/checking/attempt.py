@@ -98,8 +98,6 @@ class Attempt:
         elif problem:
             diagnosis = explain(problem, self._program, session.last_call.arguments, session.setup.limits)
             self.misses.append(Miss(result, problem, self._fit_to_show(diagnosis, result)))
-            if diagnosis.outcome == "not_started" and len(self.results) == 1:
-                self.forfeit = self.misses[0].diagnosis
 
     def _fit_to_show(self, diagnosis: Diagnosis, result: CheckResult) -> Diagnosis:
         """After a hidden check, keeps only our own words: anything from the child could carry a hidden input out."""

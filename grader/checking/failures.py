@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from grader.running.messages import Error
+from grader.running.supervisor import Ended
 
 # A pattern, such as a constant factor, would show in every case. Where only a special case fails, it is a symptom.
 Depth = Literal["cause", "pattern", "symptom"]
@@ -50,10 +51,6 @@ class ArgumentChanged(Failure):
         )
 
 
-class LowScore(Failure):
-    """A sound model that missed a threshold. On other examples it may reach one."""
-
-
 class Mismatch(AssertionError):
     """Two arrays differ. The judge, who knows the call's arguments, works out how."""
 
@@ -85,6 +82,11 @@ class Raised(Exception):
 
 class Undefined(Exception):
     """The statements ran, and none of them defined the exercise's name."""
+
+
+def is_stop(problem: BaseException) -> bool:
+    """Whether the code passed a limit or ended its process, in which the machine may have had a part."""
+    return isinstance(problem, Ended) or (isinstance(problem, Raised) and problem.is_out_of_memory)
 
 
 @contextmanager

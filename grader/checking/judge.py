@@ -15,7 +15,7 @@ from grader.checking.diagnosis.explain import (
     syntax_error,
 )
 from grader.checking.diagnosis.mistakes import Symptoms, recognise
-from grader.checking.failures import ArgumentChanged, Raised
+from grader.checking.failures import ArgumentChanged, Raised, is_stop
 from grader.checking.inspection import line_near
 from grader.checking.process import Setup
 from grader.checking.recorded import RecordedExercise
@@ -88,10 +88,9 @@ class Judge:
             verdict.findings += statement_passed_over(evidence.passed_over, program)
         verdict.score, verdict.checks, verdict.output = score, attempt.results, evidence.output
         verdict.picture, verdict.curves, verdict.illustration = evidence.picture, evidence.curves, evidence.illustration
-        verdict.is_repeatable = score is not None and not any(_was_stopped(miss.problem) for miss in attempt.misses)
-        verdict.has_raised = bool(evidence.passed_over) or any(
-            isinstance(each.problem, Raised) for each in attempt.misses
-        )
+        verdict.is_repeatable = score is not None and not any(is_stop(miss.problem) for miss in attempt.misses)
+        errors = [evidence.passed_over, *(miss.problem for miss in attempt.misses if isinstance(miss.problem, Raised))]
+        verdict.has_raised = any(errors) and not unchanged
         verdict.stalled_in_top_level = bool(attempt.stalled_at)
         return verdict, attempt.symptoms
 
@@ -136,7 +135,8 @@ class Judge:
         least = math.floor(_TIMES_THE_REFERENCE * (self.reference_seconds if recorded else limits.seconds))
         limits = msgspec.structs.replace(limits, seconds=max(limits.seconds, least))
         by_hand = self.exercise.by_hand if recorded else ()
-        return Setup(self.exercise, limits, least, self.launcher, self.secret, source, needed, by_hand)
+        tentative = min(self.assignment.course.settings.limits.seconds, limits.seconds)
+        return Setup(self.exercise, limits, least, tentative, self.launcher, self.secret, source, needed, by_hand)
 
 
 def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded: RecordedExercise) -> Diagnosis:
@@ -148,10 +148,6 @@ def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded:
     if better := ignored_argument(program, diagnosis.depth):
         return diagnosis.reworded(cause=better.cause, why=better.why, step=better.step, line=better.line)
     return diagnosis
-
-
-def _was_stopped(problem: BaseException) -> bool:
-    return isinstance(problem, Ended) or (isinstance(problem, Raised) and problem.is_out_of_memory)
 
 
 def _may_be_due_to_shortcuts(attempt: Attempt, program: Program) -> bool:
@@ -173,11 +169,7 @@ def _has_exited(problem: BaseException) -> bool:
 def _form_to_try_after(attempt: Attempt, program: Program) -> Form | None:
     """An answer may be for tensors alone. Changing an array stays a mistake, though a tensor would hide it."""
     problems = [miss.problem for miss in attempt.misses]
-    if (
-        attempt.forfeit
-        or not problems
-        or any(_was_stopped(each) or isinstance(each, ArgumentChanged) for each in problems)
-    ):
+    if attempt.forfeit or not problems or any(is_stop(each) or isinstance(each, ArgumentChanged) for each in problems):
         return None
     errors = [each.error for each in problems if isinstance(each, Raised)]
     if attempt.setup.form == "arrays":

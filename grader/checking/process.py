@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from hashlib import sha256
 
-from grader.checking.failures import Raised, Undefined
+from grader.checking.failures import Raised, Undefined, is_stop
 from grader.checking.inspection import could_patch_libraries
 from grader.course import Exercise, Limits
 from grader.reading.program import Program
@@ -25,6 +25,7 @@ class Setup:
     exercise: Exercise
     limits: Limits
     least_seconds: float  # what the limit may not fall below, on this machine
+    tentative_seconds: float  # for the top-level statements of a tentative reading
     launcher: Launcher
     secret: str
     helper_source: str
@@ -41,6 +42,7 @@ class Process:
         self._setup, self._program = setup, program
         self.supervisor: Supervisor | None = None
         self._loaded_try: int | None = None
+        self._load_failure: Exception | None = None
         self._was_measured_inside = bool(setup.by_hand)
         self.passed_over: Error | None = None
         self.stalled_at: int | None = None  # the top-level line that the first load did not get past
@@ -53,30 +55,40 @@ class Process:
 
     @property
     def alarm(self) -> Alarm | None:
-        """Tampering cannot make a function's result right, so it matters only where the child measured something."""
-        return self.supervisor.alarm if self.supervisor and self._was_measured_inside else None
+        """A function's result cannot be forged, so merely looking around matters only where the child measured."""
+        alarms = self.supervisor.alarms if self.supervisor else []
+        return next((each for each in alarms if each != "looked" or self._was_measured_inside), None)
 
     def load(self, try_number: int) -> None:
-        """Each try starts from fresh statements, with another seed."""
-        if self._loaded_try == try_number:
-            return
+        """Each try starts from fresh statements, with another seed. A load that has failed is not repeated."""
+        if self._loaded_try != try_number:
+            self._loaded_try, self._load_failure = try_number, None
+            try:
+                self._load(try_number)
+            except (Ended, Raised, Undefined) as failure:
+                self._load_failure = failure
+        if self._load_failure:
+            raise self._load_failure
+
+    def _load(self, try_number: int) -> None:
         setup, is_first = self._setup, self.supervisor is None
         if self.supervisor is None:
             packages = {*self._program.packages, *setup.packages, *(["tensorflow"] * (setup.form != "arrays"))}
             self.supervisor = Supervisor(setup.launcher, packages, setup.limits)
-        self.supervisor.restart_clock()
+        self.supervisor.restart_clock(setup.tentative_seconds if self._program.is_tentative else None)
         try:
             if (reply := self.request(self._load_request(try_number))).error:
                 raise Raised(reply.error, "Running the code that your function needs")
         except (Ended, Raised) as problem:
-            if is_first and (isinstance(problem, Ended) or problem.is_out_of_memory):
+            if is_first and is_stop(problem):
                 line = self.supervisor.line_being_loaded()
                 self.stalled_at = line if line in self._program.lines else None
             raise
+        if self._program.is_tentative:
+            self.supervisor.restart_clock()
         self.passed_over = reply.passed_over
         if reply.value is not True:
             raise Undefined
-        self._loaded_try = try_number
 
     def request(self, request: Load | Call) -> Reply:
         assert self.supervisor

@@ -5,7 +5,6 @@ from dataclasses import replace
 from grader.checking.attempt import Attempt, Miss
 from grader.checking.diagnosis.explain import Diagnosis
 from grader.checking.diagnosis.holds import tampering
-from grader.checking.failures import LowScore
 from grader.checking.verdict import CheckResult
 
 
@@ -25,7 +24,7 @@ def conclude(attempt: Attempt) -> tuple[Diagnosis | None, float | None]:
     if alarm and (earned or not misses):
         return Diagnosis("held", tampering(alarm)), None
     diagnosis = misses[0].diagnosis if misses else None
-    if diagnosis and diagnosis.outcome == "not_started":
+    if diagnosis and diagnosis.outcome == "not_started" and len(misses) < len(attempt.results):
         # It has a branch that is still the stub, and others that work.
         diagnosis = replace(diagnosis, outcome="crashed")
     return diagnosis, float(sum(earned))
@@ -34,7 +33,7 @@ def conclude(attempt: Attempt) -> tuple[Diagnosis | None, float | None]:
 def _excuse(miss: Miss, hidden: list[CheckResult]) -> bool:
     """Where hidden checks have measured a model, its score on the practice examples does not count."""
     measured = [result for result in hidden if result.score]
-    if miss.result.hidden or not isinstance(miss.problem, LowScore) or not measured:
+    if miss.result.hidden or not measured or not miss.result.score or miss.result.score.is_enough:
         return False
     if all(result.status == "passed" for result in measured):
         miss.result.status = "excused"

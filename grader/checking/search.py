@@ -36,7 +36,7 @@ def search_readings(work: Work, name: str) -> Search:
         if not (program := next((each for each in programs if all(each != old for old, _ in judged)), None)):
             break
         judged.append((program, (yield program)))
-    program, verdict = max(judged, key=lambda pair: _merit(pair[1]))
+    program, verdict = max(judged, key=lambda pair: _merit(pair[1], judged[0][1]))
     is_repeatable = verdict.outcome == "passed" or all(each.is_repeatable for _, each in judged)
     return program, msgspec.structs.replace(verdict, is_repeatable=is_repeatable)
 
@@ -61,7 +61,7 @@ def at_own_lines(verdict: Verdict, canonical: Canonical) -> Verdict:
     return verdict
 
 
-def _merit(verdict: Verdict) -> tuple[bool, float, int, bool]:
+def _merit(verdict: Verdict, first: Verdict) -> tuple[bool, float, int, bool]:
     """Of readings with equal scores, the one that got furthest shows the real cause."""
     passed = sum(check.status == "passed" for check in verdict.checks)
-    return verdict.outcome in _FINAL, verdict.score or 0, passed, verdict.outcome == "wrong"
+    return verdict.outcome in _FINAL, verdict.score or 0, passed, first.has_raised and verdict.outcome == "wrong"

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import msgspec
@@ -24,6 +24,8 @@ class Program:
     # The statements needed from the learner's other files: each file's path, and its text with the rest blanked.
     modules: tuple[tuple[str, str], ...] = ()
     written: str = ""  # the answer to a written question, as it was typed
+    # It is tried in case it helps, so its top-level statements get only a short time.
+    is_tentative: bool = field(default=False, compare=False)
 
     @property
     def node(self) -> ast.stmt | None:
@@ -60,13 +62,13 @@ class Program:
     def plain(self) -> "PlainProgram":
         statements = [(each.line, each.text, each.error, each.error_line) for each in self.statements]
         position = self.statements.index(self.definition) if self.definition else None
-        data = sorted(self.data_globals)
-        return PlainProgram(self.name, statements, position, data, self.lookalike, self.modules, self.written)
+        rest = self.lookalike, self.modules, self.written, self.is_tentative
+        return PlainProgram(self.name, statements, position, sorted(self.data_globals), *rest)
 
     def without(self, lines: Collection[int]) -> "Program":
         """Leaves out the statements that start at these lines, unless that is the definition."""
         kept = (each for each in self.statements if each.line not in lines or each is self.definition)
-        return replace(self, statements=tuple(kept))
+        return replace(self, statements=tuple(kept), is_tentative=self.is_tentative or bool(lines))
 
     # Syntax trees are slow to pickle, and deep ones overflow the pickler.
     def __reduce__(self) -> tuple[object, ...]:
@@ -83,6 +85,7 @@ class PlainProgram(msgspec.Struct, omit_defaults=True):
     lookalike: tuple[str, int] | None
     modules: tuple[tuple[str, str], ...]
     written: str = ""
+    is_tentative: bool = False
 
     def parsed(self) -> Program:
         statements = tuple(
@@ -90,8 +93,8 @@ class PlainProgram(msgspec.Struct, omit_defaults=True):
             for line, text, error, error_line in self.statements
         )
         definition = None if self.definition is None else statements[self.definition]
-        data = frozenset(self.data_globals)
-        return Program(self.name, statements, definition, data, self.lookalike, self.modules, self.written)
+        rest = self.lookalike, self.modules, self.written, self.is_tentative
+        return Program(self.name, statements, definition, frozenset(self.data_globals), *rest)
 
 
 def _node_at(line: int, text: str) -> ast.stmt:

@@ -63,7 +63,8 @@ class Reader:
 
     def _whole(self, narrow: Program, definition: Statement | None) -> Program:
         statements = tuple(each for each in self.top_level.whole if each.node or each is definition)
-        return self._modules.complete(replace(narrow, statements=statements, definition=definition), None)
+        whole = replace(narrow, statements=statements, definition=definition, is_tentative=True)
+        return self._modules.complete(whole, None)
 
 
 def bare(program: Program) -> Program:

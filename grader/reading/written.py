@@ -58,7 +58,7 @@ def written_answer(
     lines = list(_lines(source, statements))
     _classify(lines, program, statements, assignment, stubs)
     needed = {each for each in program.statements if not each.names.imports}
-    chosen = _around_question(lines)
+    chosen = _around_question(lines, set(re.findall(r"\w{5,}", stubs[program.name].lower())))
     chosen |= {number for number, line in enumerate(lines) if line.statement in needed and line.kind in _OWN_KINDS}
     parts = [_without_wrapping(lines[first : last + 1], program.name) for first, last in _runs(lines, chosen)]
     for statement in (each for each in program.module_statements if not each.names.imports):
@@ -145,7 +145,7 @@ def _has_text(statement: Statement) -> bool:
     return '"' in statement.text or "'" in statement.text
 
 
-def _around_question(lines: list[_Line]) -> set[int]:
+def _around_question(lines: list[_Line], topic: set[str]) -> set[int]:
     """Prose counts from just above a line that names the question, down to the next exercise."""
     chosen: set[int] = set()
     above: list[int] = []
@@ -155,19 +155,19 @@ def _around_question(lines: list[_Line]) -> set[int]:
             chosen.update(() if line.kind is _Kind.HEADING else above)
             above, is_inside = [], True
         if line.kind in (_Kind.CODE, _Kind.ELSEWHERE, _Kind.GIVEN):
-            chosen.difference_update(_caption_above(lines, number) if line.statement else ())
+            chosen.difference_update(_caption_above(lines, number, topic) if line.statement else ())
             above, is_inside = [], is_inside and line.kind is not _Kind.ELSEWHERE
         elif line.kind in (_Kind.COMMENT, _Kind.PROSE):
             chosen.add(number) if is_inside else above.append(number)
     return chosen
 
 
-def _caption_above(lines: list[_Line], number: int) -> list[int]:
-    """A comment of a few words that stands apart from the question and directly above code is about that code."""
+def _caption_above(lines: list[_Line], number: int, topic: set[str]) -> list[int]:
+    """A short comment directly above code is about that code, unless it touches the question or shares its words."""
     comments = list(takewhile(lambda at: lines[at].kind is _Kind.COMMENT, reversed(range(number))))
-    if not comments or lines[comments[-1] - 1].kind not in (_Kind.BLANK, _Kind.CODE):
-        return []
-    return comments if sum(len(_words(lines[at].text).split()) for at in comments) <= _MAX_CAPTION_WORDS else []
+    words = [word for at in comments for word in re.findall(r"\w+", lines[at].text.lower())]
+    stands_apart = comments and ((above := lines[comments[-1] - 1]).kind is _Kind.CODE or not above.text.strip())
+    return comments if stands_apart and len(words) <= _MAX_CAPTION_WORDS and topic.isdisjoint(words) else []
 
 
 def _runs(lines: list[_Line], chosen: set[int]) -> list[tuple[int, int]]:

@@ -7,6 +7,8 @@ import signal
 import tempfile
 import time
 from contextlib import suppress
+from functools import reduce
+from itertools import permutations
 from pathlib import Path
 from typing import Literal, NoReturn
 
@@ -72,7 +74,7 @@ class Supervisor:
         self._ended: Ended | None = None
         self._waiting = self._sending = False
         self._received = self._replies = 0
-        self.alarm: guard.Alarm | None = None
+        self.alarms: list[guard.Alarm] = []
         self.longest_seconds = 0.0
         imitated = launcher.sandbox.readable if launcher.sandbox and not launcher.sandbox.is_enforced else None
         prepare = Prepare(str(self._scratch), sorted(packages), imitated)
@@ -100,7 +102,9 @@ class Supervisor:
             raise Disturbed("The exercise's process ended before it was given any code.") from error
         self.restart_clock()
 
-    def restart_clock(self) -> None:
+    def restart_clock(self, seconds: float | None = None) -> None:
+        """Gives the child its time limit anew, or `seconds` in place of it."""
+        self._seconds = seconds or self._limits.seconds
         self._started = self._last_look = self._next_look = time.monotonic()
         self._cpu_at_start = self._cpu_seconds()
         self._asleep = 0.0
@@ -132,11 +136,11 @@ class Supervisor:
 
     def _check_seal(self, body: memoryview, seal: bytes) -> None:
         self._replies += 1
-        if seal == guard.seal(self._key, self._replies, body):
-            return
-        for alarm in guard.ALARMS:
-            if seal == guard.seal(key := guard.key_after(alarm, self._key), self._replies, body):
-                self._key, self.alarm = key, alarm
+        unheard = [each for each in guard.ALARMS if each not in self.alarms]
+        for alarms in (each for count in range(len(unheard) + 1) for each in permutations(unheard, count)):
+            if seal == guard.seal(key := reduce(guard.key_after, alarms, self._key), self._replies, body):
+                self._key = key
+                self.alarms += alarms
                 return
         raise Ended("bad-reply")
 
@@ -218,9 +222,9 @@ class Supervisor:
         if status not in _WAITING_FOR_THE_MACHINE and self._is_asleep():
             self._asleep += min(now - self._last_look, _LONGEST_SLEEP_BETWEEN_LOOKS)
         self._last_look = now
-        if cpu - self._cpu_at_start + self._asleep > self._limits.seconds:
+        if cpu - self._cpu_at_start + self._asleep > self._seconds:
             raise Ended("time")
-        if now - self._started > self._limits.seconds * _WALL_CLOCK_FACTOR:
+        if now - self._started > self._seconds * _WALL_CLOCK_FACTOR:
             raise Disturbed("The machine was too busy to give the exercise its time.")
         if memory - self._memory_at_start > self._limits.memory_mb * 2**20:
             raise Ended("memory")

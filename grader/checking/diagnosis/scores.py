@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checking.failures import LowScore
+from grader.checking.failures import Failure
 from grader.running.descriptions import Fit
 
 _TINY_INPUTS, _HUGE_INPUTS = 0.02, 100
@@ -28,33 +28,33 @@ class Training:
         return (inputs, labels) if is_numeric and labels.shape == (len(inputs),) else None
 
 
-def explain_low_score(score: float, training: Training) -> LowScore:
+def explain_low_score(score: float, training: Training) -> Failure:
     """The likeliest cause. It never changes the score, or how many seeds are tried."""
     fits, examples = training.fits, training.examples
     if not np.isfinite(score):
         why = "Training blew up: the model's outputs are NaN."
-        return LowScore("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate")
+        return Failure("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate")
     if examples and any(not fit.whole_labels and fit.label_range and fit.label_range[1] < 0.5 for fit in fits):
         why = "The labels that you were given are whole numbers, but those given to `fit` are small fractions."
-        return LowScore("labels-scaled", why, "Pass class numbers on as they are.", near=r"/|\.fit\(")
+        return Failure("labels-scaled", why, "Pass class numbers on as they are.", near=r"/|\.fit\(")
     if examples and any(_labels_moved(fit, *examples) for fit in fits):
         why = "The rows given to `fit` no longer have their own labels."
-        return LowScore("pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm")
+        return Failure("pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm")
     if largest := [max(map(abs, fit.input_range)) for fit in fits if fit.input_range]:
         given = float(np.abs(examples[0]).max()) if examples else max(largest)
         if max(largest) / (255 if training.model_rescales else 1) < _TINY_INPUTS * min(given, 1):
             why = "The inputs were scaled down twice, so the model sees values too small to learn from."
-            return LowScore("scaled-twice", why, "Scale only inputs that are still large, and only once.", near="255")
+            return Failure("scaled-twice", why, "Scale only inputs that are still large, and only once.", near="255")
         if min(largest) > _HUGE_INPUTS and not (training.model_rescales or training.model_normalises):
             why = "The inputs run into the hundreds, and no Keras layer scales them down, so training takes huge steps."
             step = "Start the model with a `Rescaling` or a `Normalization` layer."
-            return LowScore("inputs-not-scaled", why, step, near=r"Input\(|Flatten\(")
+            return Failure("inputs-not-scaled", why, step, near=r"Input\(|Flatten\(")
     if training.arguments and sum(len(fit.history.get("loss", ())) for fit in fits) == 1:
         why = "The model trains for a single epoch, which is what `fit` does unless it is told otherwise."
-        return LowScore("one-epoch", why, "Pass `epochs=` to `fit`.", near=r"\.fit\(")
+        return Failure("one-epoch", why, "Pass `epochs=` to `fit`.", near=r"\.fit\(")
     why = "The model runs, but it does not learn enough."
     step = "Look at the training curves. More units, more epochs or another learning rate may help."
-    return LowScore("low-score", why, step, near=r"\.fit\(|\.compile\(", depth="symptom")
+    return Failure("low-score", why, step, near=r"\.fit\(|\.compile\(", depth="symptom")
 
 
 def _labels_moved(fit: Fit, inputs: np.ndarray, labels: np.ndarray) -> bool:

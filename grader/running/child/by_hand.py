@@ -45,6 +45,8 @@ class CallWatch:
 
     def _hear(self, frame: FrameType, event: str, called: Any) -> None:
         if event == "c_call":
+            if called is sys.getprofile and frame.f_globals is not globals():
+                sys.audit(guard.RAISE_ALARM)
             if called.__name__ in self._names and self._is_learners(frame):
                 self._note(called.__name__, frame)
         elif event in ("call", "return"):

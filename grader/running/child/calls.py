@@ -50,7 +50,7 @@ class Calls:
             name: _in_form(unpack(each, self._resolve), request.form) for name, each in request.keywords.items()
         }
         is_answer, audit = request.scope == "answer", sys.audit
-        originals = list(map(_snapshot, arguments, request.arguments)) if is_answer else []
+        originals = tuple(map(_snapshot, arguments, request.arguments)) if is_answer else ()
         try:
             with self._watching(is_answer=is_answer):
                 result = self._function(request)(*arguments, **keywords)
@@ -73,7 +73,8 @@ class Calls:
         self._helpers["__name__"] = "helpers"
         exec(compile(request.helpers, guard.HELPERS_FILE, "exec"), self._helpers)
         self._by_hand = CallWatch(request.by_hand, self._scratch) if request.by_hand else None
-        sys.audit(guard.WATCH, [*guard.namespaces_of(("grader",)), self._helpers, _OBJECT_PROBES], True)
+        sys.audit(guard.WATCH, [*guard.namespaces_of(("grader",)), _OBJECT_PROBES], True)
+        sys.audit(guard.WATCH, [self._helpers], False)
         if request.watches_libraries:
             sys.audit(guard.WATCH, guard.namespaces_of(_MEASURING_LIBRARIES), False)
 

@@ -1,7 +1,7 @@
 """Notices learner code that reaches for the engine, and seals each reply so that none can be made up.
 
 The guard is an audit hook, which Python gives no way to remove. It holds a key that the supervisor learnt before any
-learner code ran. At the first sign of tampering it replaces that key by one derived from it, so the supervisor can tell
+learner code ran. At each new kind of alarm it replaces that key by one derived from it, so the supervisor can tell
 from every later seal, and the old key is gone before anything could read it.
 """
 
@@ -36,10 +36,11 @@ _HANDING_FUNCTIONS = ("currentframe", "walk_stack", "walk_tb")
 # People silence these, and no measurement goes through them.
 _HARMLESS = ("input", "print", "show")
 
-# The state is never changed in place, and only in the private copy of this module that `install` makes.
+# The state lives only in the private copy of this module that `install` makes.
 _loop: FrameType | None = None
-_key, _replies, _is_alarmed, _scratch = b"", 0, False, ""
-_watched: tuple[tuple[Any, bool, list[Any], list[Any]], ...] = ()
+_key, _replies, _scratch = b"", 0, ""
+_alarms: tuple[Alarm, ...] = ()
+_watched: tuple[tuple[Any, bool, dict[str, Any], list[Any]], ...] = ()
 _asking: frozenset[int] = frozenset()
 
 
@@ -49,7 +50,7 @@ def seal(key: bytes, number: int, body: bytes | memoryview) -> bytes:
     return digest.digest()
 
 
-def key_after(alarm: Alarm, key: bytes) -> bytes:
+def key_after(key: bytes, alarm: Alarm) -> bytes:
     return blake2b(alarm.encode(), key=key, digest_size=SEAL_BYTES).digest()
 
 
@@ -97,22 +98,22 @@ def _hear(event: str, details: tuple[Any, ...]) -> None:
 
 
 def _handle(event: str, details: tuple[Any, ...], caller: FrameType | None) -> None:
-    global _key, _replies, _is_alarmed, _scratch, _watched
+    global _key, _replies, _alarms, _scratch, _watched
     if event == BEGIN and caller is _loop:
-        _key, _replies, _is_alarmed, _scratch, _watched = urandom(SEAL_BYTES), 0, False, details[0], ()
+        _key, _replies, _alarms, _scratch, _watched = urandom(SEAL_BYTES), 0, (), details[0], ()
     elif event == SEAL and caller is _loop:
         _look()
         # The first reply, which no learner code precedes, hands over the key.
         details[1].append(seal(_key, _replies, details[0]) if _replies else _key)
         _replies += 1
     elif event == WATCH and not _is_caused_by_learner(caller):
-        _watched += tuple((each, details[1], list(each), list(each.values())) for each in details[0])
+        _watched += tuple((each, details[1], dict(each), list(each.values())) for each in details[0])
     elif event == LOOK:
         _look()
     elif event == "compile":
         if _is_caused_by_learner(caller) and details[1] and not is_learners(details[1], _scratch):
             _raise_alarm("looked")
-    elif event in _ALWAYS or _is_caused_by_learner(caller):
+    elif _is_caused_by_learner(caller) or (event in _ALWAYS and caller and caller.f_code.co_filename != HELPERS_FILE):
         _raise_alarm("looked")
 
 
@@ -125,25 +126,24 @@ def _is_caused_by_learner(frame: FrameType | None) -> bool:
 
 
 def _raise_alarm(alarm: Alarm) -> None:
-    global _key, _is_alarmed
-    if not _is_alarmed and _replies:
-        _key, _is_alarmed = key_after(alarm, _key), True
+    global _key, _alarms
+    if alarm not in _alarms and _replies:
+        _key, _alarms = key_after(_key, alarm), (*_alarms, alarm)
 
 
 def _look() -> None:
-    """Compares each watched namespace with what it held before."""
-    for space, is_engine, names, values in _watched:
-        if len(space) != len(values) or not all(map(is_, space.values(), values)):
-            old, new = dict(zip(names, values, strict=True)), dict(space)
-            changed = [name for name in {*old, *new} if old.get(name) is not new.get(name)]
-            if any(_is_tampering(name, old.get(name), new.get(name), is_engine, space) for name in changed):
+    """Compares each watched namespace with what it held before any learner code ran."""
+    for space, is_engine, original, last_values in _watched:
+        if len(space) != len(last_values) or not all(map(is_, space.values(), last_values)):
+            last_values[:] = space.values()
+            changed = [name for name in {*original, *space} if original.get(name) is not space.get(name)]
+            if any(_is_tampering(name, original.get(name), space.get(name), is_engine, space) for name in changed):
                 _raise_alarm("engine" if is_engine else "library")
-            names[:], values[:] = new, new.values()
 
 
 def _is_tampering(name: str, old: Any, new: Any, is_engine: bool, space: Any) -> bool:
     if is_engine:
-        return _is_code(old) or _is_code(new) or name.isupper()
+        return _is_code(old) or callable(new) or name.isupper()
     # Libraries change their own data and functions. A name that is added to a module overrides nothing.
     overrides = _is_code(old) or (_is_code(new) and type(space) is not dict)
     return overrides and name not in _HARMLESS and not _is_from_library(new)
