@@ -31,6 +31,8 @@ def hook_tensorflow() -> None:
     # Keras draws through these, however its initialisers and layers were seeded.
     for name in ("stateless_normal", "stateless_truncated_normal", "stateless_uniform"):
         setattr(tf.random, name, _offsetting_stateless(getattr(tf.random, name)))
+    # Keras' `fit` shuffles through this, with a seed that no setting changes.
+    tf.random.experimental.stateless_shuffle = _offsetting_stateless(tf.random.experimental.stateless_shuffle)
 
 
 @cache
@@ -57,11 +59,16 @@ def _offsetting(function: Callable[..., Any]) -> Any:
 def _offsetting_stateless(function: Callable[..., Any]) -> Callable[..., Any]:
     import tensorflow as tf
 
+    def shift(seed: Any) -> Any:
+        seed = tf.convert_to_tensor(seed)
+        return tf.bitwise.bitwise_xor(seed, tf.cast(_offset, seed.dtype))
+
     @wraps(function)
-    def draw(shape: Any, seed: Any, *arguments: Any, **keywords: Any) -> Any:
-        if _offset:
-            seed = tf.convert_to_tensor(seed)
-            seed = tf.bitwise.bitwise_xor(seed, tf.cast(_offset, seed.dtype))
-        return function(shape, seed, *arguments, **keywords)
+    def draw(*arguments: Any, **keywords: Any) -> Any:
+        if _offset and "seed" in keywords:
+            keywords["seed"] = shift(keywords["seed"])
+        elif _offset and len(arguments) > 1:
+            arguments = (arguments[0], shift(arguments[1]), *arguments[2:])
+        return function(*arguments, **keywords)
 
     return draw

@@ -2,23 +2,45 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
+from itertools import chain, islice
 from typing import Any
 
-import numpy as np
 import tensorflow as tf
 
-from grader.running.child.keras import internals
+from grader.running.child.keras import internals, shortcuts, weights
 from grader.running.child.keras.methods import overridden
+from grader.running.child.keras.shortcuts import Shortcut
 
 # Runs a graph's ops one after another, with no scheduling.
 _in_fixed_order = partial(tf.experimental.function_executor_type, "SINGLE_THREADED_EXECUTOR")
 _NEVER_WAITS = re.compile("Variable|^Resource|Random|^Assert$")
 _LOOP = "tensorgrade_epoch"
-Epoch = Callable[[], Any]  # gives the metrics
+Epoch = Callable[[Any], Any]  # takes the iterator that Keras made for the epoch, and gives the metrics
+
+
+class _Pass:
+    """One pass over arrays. A traced epoch reads only its order, and Keras' own step function takes its batches."""
+
+    def __init__(self, arrays: "Arrays", orders: Iterator[Any]) -> None:
+        self._arrays, self._orders, self._start = arrays, orders, 0
+
+    @cached_property
+    def order(self) -> Any:
+        return tf.cast(next(self._orders), tf.int32)
+
+    def __iter__(self) -> "_Pass":
+        return self
+
+    def __next__(self) -> tuple[Any, ...]:
+        rows = self.order[self._start : self._start + self._arrays.batch_size]
+        if not len(rows):
+            raise StopIteration
+        self._start += len(rows)
+        return tuple(tf.gather(part, rows) for part in self._arrays.pair)
 
 
 @dataclass
@@ -28,6 +50,23 @@ class Arrays:
     pair: tuple[Any, Any]
     batch_size: int
     shuffle: bool
+
+    def for_keras(self) -> Any:
+        return internals.Adapted(self, self.steps)
+
+    def __iter__(self) -> _Pass:
+        return _Pass(self, iter(self._orders))
+
+    @cached_property
+    def _orders(self) -> Any:
+        """Each iteration gives the row numbers for one epoch, in Keras' own order."""
+        count = len(self.pair[0])
+        if not self.shuffle:
+            return [tf.range(count)]
+        if shortcuts.is_on(Shortcut.KNOWN_ORDER):
+            # Keras 3.16 shuffles so for every epoch. Asking it would mean building a dataset.
+            return [tf.random.experimental.stateless_shuffle(tf.range(count), seed=tf.constant([0, 0]))]
+        return internals.shuffled_rows(count)
 
     @property
     def steps(self) -> int:
@@ -42,10 +81,14 @@ class Arrays:
         """As in Keras, the graph then knows the size of a batch, which spares it many ops."""
         return len(self.pair[0]) % self.batch_size == 0
 
-    def epoch_of(self, model: Any, phase: str) -> Epoch:
-        loop = _kept(model, phase, (self._specs, self.batch_size, self._is_even), lambda: self._trace(model, phase))
-        shuffler, rows = np.random.default_rng(), np.arange(len(self.pair[0]), dtype=np.int32)
-        return lambda: loop(tf.constant(shuffler.permutation(rows) if self.shuffle else rows), *self.pair)
+    def peek(self, batches: Any) -> tuple[Any, Any]:
+        """A batch to build the model on, and the epoch's batches, all still to come."""
+        return tuple(part[: self.batch_size] for part in self.pair), batches
+
+    def epoch_of(self, model: Any, phase: str, sample: Any) -> Epoch:
+        key = self._specs, self.batch_size, self._is_even
+        loop = _kept(model, phase, sample, key, lambda: self._trace(model, phase))
+        return lambda batches: loop(batches.order, *self.pair)
 
     def _trace(self, model: Any, phase: str, fixed_order: bool = True) -> Callable[..., Any]:
         def loop(order: Any, x: Any, y: Any) -> Any:
@@ -69,8 +112,6 @@ class Arrays:
             fixed_order = fixed_order and _is_flat()
             return metrics
 
-        if phase == "train":
-            _build(model, *(part[: self.batch_size] for part in self.pair))
         traced = _trace(loop, tf.TensorSpec((None,), tf.int32), *self._specs)
 
         def run_in_fixed_order(*tensors: Any) -> Any:
@@ -92,37 +133,43 @@ class Batches:
     dataset: Any
     steps: int
 
-    def epoch_of(self, model: Any, phase: str) -> Epoch:
-        step = _kept(model, phase, self.dataset.element_spec, lambda: self._trace(model, phase))
+    def for_keras(self) -> Any:
+        """Keras makes the iterators, so a dataset that shuffles goes through the same orders as ever."""
+        return self.dataset
 
-        def epoch() -> Any:
-            for batch in self.dataset:
+    def peek(self, batches: Any) -> tuple[Any, Any]:
+        first = next(batches)
+        return first, chain([first], batches)
+
+    def epoch_of(self, model: Any, phase: str, sample: Any) -> Epoch:
+        specs = self.dataset.element_spec
+        step = _kept(model, phase, sample, specs, lambda: _trace(lambda x, y: _step(model, phase, x, y), *specs))
+
+        def epoch(batches: Any) -> Any:
+            for batch in islice(batches, self.steps):
                 step(*batch)
             return model.get_metrics_result()
 
         return epoch
 
-    def _trace(self, model: Any, phase: str) -> Callable[..., Any]:
-        if phase == "train":
-            _build(model, *next(iter(self.dataset)))
-        return _trace(lambda x, y: _step(model, phase, x, y), *self.dataset.element_spec)
-
 
 Data = Arrays | Batches
 
 
-def _kept(model: Any, phase: str, key: Any, trace: Callable[[], Callable[..., Any]]) -> Any:
+def _kept(model: Any, phase: str, sample: Any, key: Any, trace: Callable[[], Callable[..., Any]]) -> Any:
     """Traces are kept on Keras' own function, so that `compile` discards both together."""
-    getattr(model, f"make_{phase}_function")()
     traces = vars(getattr(model, f"{phase}_function")).setdefault("traces", {})
     if key not in traces:
+        if phase == "train":
+            _build(model, *sample)
         traces[key] = trace()
     return traces[key]
 
 
 def _trace(function: Callable[..., Any], *specs: Any) -> Callable[..., Any]:
     with internals.sharing_stack_traces():
-        return internals.unchecked(tf.function(function, autograph=False).get_concrete_function(*specs))
+        traced = tf.function(function, autograph=False).get_concrete_function(*specs)
+    return internals.unchecked(traced)  # type: ignore[no-any-return]
 
 
 def _step(model: Any, phase: str, x: Any, y: Any) -> None:
@@ -143,8 +190,10 @@ def _runs_alone(kind: Any) -> bool:
 
 
 def _build(model: Any, x: Any, y: Any) -> None:
-    """Variables cannot be created inside a graph loop."""
-    with overridden(model, get_metrics_result=dict):
+    """Variables cannot be created inside a graph loop. The call that creates them must leave no other trace."""
+    state = [*model.non_trainable_variables, *model.metrics_variables]
+    with weights.restored(state), overridden(model, get_metrics_result=dict):
         model.compute_metrics(x, y, model(x))
-    if not model.optimizer.built:
+        model.reset_metrics()
+    if model.trainable_weights and not model.optimizer.built:
         model.optimizer.build(model.trainable_weights)

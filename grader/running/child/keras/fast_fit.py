@@ -1,11 +1,10 @@
-"""Trains on arrays, or on a dataset of known length, with one step of Keras' `fit` for each epoch.
+"""Decides whether a call of `fit` can run each epoch in one go, and prepares its data.
 
 Keras' own `fit` still runs the epochs and the callbacks, and the model's own `train_step` does the arithmetic. Only the
 batching moves. Whatever could tell the difference takes the usual path.
 """
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -13,9 +12,11 @@ import numpy as np
 import tensorflow as tf
 
 from grader.running import sharing
-from grader.running.child.keras import internals
+from grader.running.child.keras import shortcuts
 from grader.running.child.keras.epochs import Arrays, Batches, Data
-from grader.running.child.keras.methods import is_stock, overridden
+from grader.running.child.keras.methods import is_stock
+from grader.running.child.keras.shortcuts import Shortcut
+from grader.running.child.keras.stepping import FastFit
 
 _ALIGNMENT = 64
 _MUST_BE_UNSET = ("class_weight", "sample_weight", "steps_per_epoch", "validation_steps")
@@ -24,26 +25,14 @@ _METRIC_METHODS = ("compute_metrics", "get_metrics_result", "reset_metrics")
 _BATCH_HOOKS = [f"on_{phase}batch_{edge}" for phase in ("", "train_", "test_") for edge in ("begin", "end")]
 
 
-def plan_fast_fit(model: Any, options: dict[str, Any]) -> Callable[[Callable[..., Any]], Any] | None:
+def plan_fast_fit(model: Any, options: dict[str, Any]) -> FastFit | None:
     """Returns None where the call is not plain. That includes every faulty call, so that Keras words the error."""
     try:
-        if not _is_plain(model, options):
-            return None
-        training, validation = _split(options)
-        changes: dict[str, Any] = {"x": internals.SingleBatch(training.epoch_of(model, "train")), "y": None}
-        changes |= {"batch_size": None, "validation_split": 0.0, "verbose": options["verbose"] and 2}
-        if validation:
-            changes |= {"validation_data": internals.SingleBatch(validation.epoch_of(model, "test"))}
+        if shortcuts.is_on(Shortcut.FIT) and _is_plain(model, options):
+            return FastFit(model, options, *_split(options))
     except Exception:
         return None
-
-    def run(keras_fit: Callable[..., Any]) -> Any:
-        with overridden(model, **_stepping_by_epoch(model)):
-            history = keras_fit(model, **options | changes)
-        history.params["steps"] = training.steps
-        return history
-
-    return run
+    return None
 
 
 def _is_plain(model: Any, options: dict[str, Any]) -> bool:
@@ -55,6 +44,7 @@ def _is_plain(model: Any, options: dict[str, Any]) -> bool:
         and model.distribute_strategy is tf.distribute.get_strategy()
         and not tf.distribute.has_strategy()
         and all(options[name] is None for name in _MUST_BE_UNSET)
+        and not any(getattr(keras.config, cap, bool)() for cap in ("max_epochs", "max_steps_per_epoch"))
         and isinstance(options["shuffle"], bool)
         and all(size is None or (type(size) is int and size >= 0) for size in sizes)
         and is_stock(model, *_STEP_METHODS, *_METRIC_METHODS)
@@ -71,31 +61,34 @@ def _ignores_batches(callback: Any) -> bool:
 def _split(options: dict[str, Any]) -> tuple[Data, Data | None]:
     training = options["x"] if options["y"] is None else (options["x"], options["y"])
     validation, batch_size = options["validation_data"], options["batch_size"] or 32
+    # Keras trains on a copy, which a callback cannot change.
+    may_share = not options["callbacks"]
     if validation is None and options["validation_split"]:
-        x, y = _as_tensors(training)
+        x, y = _as_tensors(training, may_share)
         cut = math.floor(len(x) * (1.0 - options["validation_split"]))
         if not 0 < cut < len(x):
             raise ValueError("nothing is left to train or to validate on")
         training, validation = (x[:cut], y[:cut]), (x[cut:], y[cut:])
     if options["y"] is None and not isinstance(training, tf.data.Dataset):
         raise TypeError("there are no labels")
-    held_out = None if validation is None else _data(validation, options["validation_batch_size"] or batch_size, False)
-    return _data(training, batch_size, options["shuffle"]), held_out
+    validation_size = options["validation_batch_size"] or batch_size
+    held_out = None if validation is None else _data(validation, validation_size, False, may_share)
+    return _data(training, batch_size, options["shuffle"], may_share), held_out
 
 
-def _data(source: Any, batch_size: int, shuffle: bool) -> Data:
+def _data(source: Any, batch_size: int, shuffle: bool, may_share: bool) -> Data:
     if not isinstance(source, tf.data.Dataset):
-        return Arrays(_as_tensors(source), batch_size, shuffle)
+        return Arrays(_as_tensors(source, may_share), batch_size, shuffle)
     specs, steps = source.element_spec, int(source.cardinality())
     if steps < 1 or type(specs) is not tuple or [type(spec) for spec in specs] != [tf.TensorSpec] * 2:
         raise TypeError("not a known number of pairs of tensors")
     return Batches(source, steps)
 
 
-def _as_tensors(pair: Any) -> tuple[Any, Any]:
+def _as_tensors(pair: Any, may_share: bool) -> tuple[Any, Any]:
     if not isinstance(pair, tuple | list) or not all(isinstance(part, np.ndarray | tf.Tensor) for part in pair):
         raise TypeError("not a pair of arrays")
-    x, y = map(_as_tensor, pair)
+    x, y = map(_as_tensor if may_share else tf.convert_to_tensor, pair)
     if not 0 < len(x) == len(y):
         raise ValueError("the lengths differ")
     x, y = (tf.cast(part, keras.config.floatx()) if part.dtype.is_floating else part for part in (x, y))
@@ -110,29 +103,3 @@ def _as_tensor(part: Any) -> Any:
     if is_plain and part.nbytes >= sharing.LEAST_BYTES and part.ctypes.data % _ALIGNMENT == 0:
         return tf.experimental.dlpack.from_dlpack(part.__dlpack__())
     return tf.convert_to_tensor(part)
-
-
-def _stepping_by_epoch(model: Any) -> dict[str, Any]:
-    model.make_test_function()
-    steps = {name: _epoch_or(getattr(model, name)) for name in ("train_function", "test_function")}
-    return steps | internals.trust_logs() | _quick_reset(model)
-
-
-def _epoch_or(usual: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """A callback may evaluate data of its own."""
-    return lambda iterator: usual(iterator) if isinstance(iterator, tf.data.Iterator) else next(iterator)()
-
-
-def _quick_reset(model: Any) -> dict[str, Any]:
-    """Each of Keras' own metrics is reset by setting its variables to 0."""
-    metrics = [each for metric in model.metrics for each in (metric, *getattr(metric, "metrics", ()))]
-    if not all(is_stock(metric, "__init__", "reset_state") for metric in metrics):
-        return {}
-    variables = [variable.value for metric in model.metrics for variable in metric.variables]
-    zeros = [(variable.handle, tf.zeros(variable.shape, variable.dtype)) for variable in variables]
-
-    def reset_metrics() -> None:
-        for handle, zero in zeros:
-            tf.raw_ops.AssignVariableOp(resource=handle, value=zero)
-
-    return {"reset_metrics": reset_metrics}

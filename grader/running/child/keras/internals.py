@@ -1,29 +1,32 @@
-"""Every use of TensorFlow's and Keras' private names. Each only saves time, and tests/test_fast_paths.py covers it."""
+"""Every use of TensorFlow's and Keras' private names. Each only saves time, and is left out where a name has moved."""
 
 import ctypes
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
-from keras.src.trainers.data_adapters.data_adapter import DataAdapter
-from tensorflow.python import pywrap_tfe
-from tensorflow.python.autograph.pyct import inspect_utils
-from tensorflow.python.framework import kernels
-from tensorflow.python.util import tf_stack
 
+from grader.running.child.keras import private_names as names
+from grader.running.child.keras import shortcuts
 from grader.running.child.keras.methods import overridden
+from grader.running.child.keras.shortcuts import Shortcut
 from grader.running.child.tracebacks import FILE_NAME
 
 _LIBRARY = "libtensorflow_cc.so.2"
 _REGISTER_XLA_KERNELS = "_ZN10tensorflow13XlaOpRegistry26RegisterCompilationKernelsEv"
 
 
+def available() -> list[Shortcut]:
+    """The shortcuts whose private names are all in place."""
+    return [each for each in Shortcut if all(map(names.find, names.NEEDED.get(each, ())))]
+
+
 def warm_up() -> None:
     """Does what TensorFlow does once in each process, but without a context, so no thread starts and no op runs."""
-    for step in WARM_UP_STEPS:
-        with suppress(OSError, AttributeError):
+    for step in WARM_UP_STEPS if shortcuts.is_on(Shortcut.WARM_UP) else ():
+        with suppress(Exception):
             step()
 
 
@@ -32,7 +35,7 @@ def _register_xla_kernels() -> None:
 
 
 def _index_kernels() -> None:
-    kernels.get_registered_kernels_for_op("NoOp")
+    names.find(names.KERNELS_FOR_OP)("NoOp")
 
 
 def _generate_matmul_code() -> None:
@@ -46,14 +49,32 @@ WARM_UP_STEPS = (_register_xla_kernels, _index_kernels, _generate_matmul_code)
 
 def run_eager_ops_directly() -> None:
     """TensorFlow otherwise wraps each kind of eager op in a graph function, which only pays across devices."""
-    with suppress(AttributeError):
-        set_wrapping = pywrap_tfe.TFE_ContextOptionsSetRunEagerOpAsFunction
-        pywrap_tfe.TFE_ContextOptionsSetRunEagerOpAsFunction = lambda options, _: set_wrapping(options, False)
+    _replace(Shortcut.DIRECT_OPS, names.SET_WRAPPING, lambda usual, options, _: usual(options, False))
+
+
+def trust_source_files() -> None:
+    """For each function that it converts, AutoGraph otherwise searches all modules for one that IPython has changed."""
+    _replace(Shortcut.TRUSTED_SOURCES, names.FIX_LINECACHE, lambda usual, _: None)
+
+
+def _replace(shortcut: Shortcut, name: str, quick: Callable[..., Any]) -> None:
+    """While the shortcut is on, `quick` is called instead, with the usual function as its first argument."""
+    usual = names.find(name)
+
+    def either(*arguments: Any, **keywords: Any) -> Any:
+        return quick(usual, *arguments, **keywords) if shortcuts.is_on(shortcut) else usual(*arguments, **keywords)
+
+    if usual:
+        setattr(*names.home_of(name), either)
 
 
 def sharing_stack_traces() -> AbstractContextManager[None]:
     """Traced ops record their stacks so that an error can name the learner's line. Keras' own ops can share one."""
-    extract, entrance, shared = tf_stack.extract_stack, sys._getframe(1), tf_stack.extract_stack()
+    if not shortcuts.is_on(Shortcut.SHARED_STACKS):
+        return nullcontext()
+    module, attribute = names.home_of(names.EXTRACT_STACK)
+    extract = getattr(module, attribute)
+    entrance, shared = sys._getframe(1), extract()
 
     def extract_stack(stacklevel: int = 1) -> Any:
         frame: Any = sys._getframe()
@@ -63,29 +84,31 @@ def sharing_stack_traces() -> AbstractContextManager[None]:
             frame = frame.f_back
         return shared
 
-    return overridden(tf_stack, extract_stack=extract_stack)
+    return overridden(module, **{attribute: extract_stack})
 
 
-def trust_source_files() -> None:
-    """For each function that it converts, AutoGraph otherwise searches all modules for one that IPython has changed."""
-    inspect_utils._fix_linecache_record = lambda _: None
-
-
-def unchecked(function: Any) -> Callable[..., Any]:
+def unchecked(function: Any) -> Any:
     """A concrete function that takes its tensors as they come, without matching them to its signature."""
+    if not shortcuts.is_on(Shortcut.UNCHECKED_CALLS):
+        return function
     return lambda *tensors: function._call_flat(list(tensors), function.captured_inputs)
 
 
-class SingleBatch(DataAdapter):  # type: ignore[misc]
-    """Data that Keras' `fit` takes without `tf.data`. The model's step function is handed `iter([batch])`."""
+class Adapted(names.find(names.DATA_ADAPTER) or object):  # type: ignore[misc]
+    """Data that Keras' `fit` takes without `tf.data`. The model's step function is handed `iter(batches)`."""
 
-    num_batches = 1
+    num_batches = 0
 
-    def __init__(self, batch: Any) -> None:
-        self._batch = batch
+    def __init__(self, batches: Iterable[Any], steps: int) -> None:
+        self._batches, self.num_batches = batches, steps
 
-    def get_tf_dataset(self) -> list[Any]:
-        return [self._batch]
+    def get_tf_dataset(self) -> Iterable[Any]:
+        return self._batches
+
+
+def shuffled_rows(count: int) -> Any:
+    """A dataset whose one element is the row numbers, in the order in which Keras would train on them."""
+    return names.find(names.ARRAY_ADAPTER)(np.arange(count), batch_size=count, shuffle=True).get_tf_dataset()
 
 
 def trust_logs() -> dict[str, Any]:
@@ -95,11 +118,13 @@ def trust_logs() -> dict[str, Any]:
 
 def intercept_updates(kind: Any, update: Callable[..., bool]) -> None:
     """`update(optimizer, gradients, weights, rate)` runs after clipping and weight decay. False leaves it to Keras."""
+    if not names.find(names.UPDATE_STEP):
+        return
     keras_update = kind._backend_update_step
 
-    def update_step(optimizer: Any, *arguments: Any) -> None:
-        if not update(optimizer, *arguments):
-            keras_update(optimizer, *arguments)
+    def update_step(optimizer: Any, *arguments: Any, **keywords: Any) -> None:
+        if not (shortcuts.is_on(Shortcut.FUSED_UPDATES) and update(optimizer, *arguments, **keywords)):
+            keras_update(optimizer, *arguments, **keywords)
 
     kind._backend_update_step = update_step
 

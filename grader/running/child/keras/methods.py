@@ -28,3 +28,14 @@ def overridden(instance: Any, **replacements: Any) -> Iterator[None]:
                 attributes[name] = usual[name]
             else:
                 del attributes[name]
+
+
+@contextmanager
+def replaced(kind: type, name: str, replacement: Any) -> Iterator[None]:
+    """Replaces something that a class defines, for all of its instances."""
+    usual = vars(kind)[name]
+    setattr(kind, name, replacement)
+    try:
+        yield
+    finally:
+        setattr(kind, name, usual)

@@ -6,8 +6,9 @@ from typing import Any
 import keras
 import tensorflow as tf
 
-from grader.running.child.keras import internals
+from grader.running.child.keras import internals, shortcuts
 from grader.running.child.keras.methods import is_stock
+from grader.running.child.keras.weights import is_plain
 
 _MUST_BE_STOCK = ("update_step", "assign", "assign_add", "assign_sub")
 Kernel = Callable[[Any, Any], Any]  # takes a weight and its gradient
@@ -19,14 +20,15 @@ def hook_optimizers() -> None:
 
 
 def _update(optimizer: Any, gradients: list[Any], weights: list[Any], rate: Any) -> bool:
-    is_plain = (
+    can_fuse = (
         type(optimizer) in _KERNELS
         and is_stock(optimizer, *_MUST_BE_STOCK)
         and not tf.distribute.has_strategy()
         and all(map(_is_dense_pair, weights, gradients))
     )
-    if not is_plain or not (kernel := _KERNELS[type(optimizer)](optimizer, rate)):
+    if not can_fuse or not (kernel := _KERNELS[type(optimizer)](optimizer, rate)):
         return False
+    shortcuts.take()
     for weight, gradient in zip(weights, gradients, strict=True):
         kernel(weight, gradient)
     return True
@@ -35,6 +37,7 @@ def _update(optimizer: Any, gradients: list[Any], weights: list[Any], rate: Any)
 def _is_dense_pair(weight: Any, gradient: Any) -> bool:
     return (
         isinstance(weight, keras.Variable)
+        and is_plain(weight)
         and isinstance(gradient, tf.Tensor)
         and (weight.dtype, gradient.dtype) == ("float32", tf.float32)
         and gradient.shape == weight.shape

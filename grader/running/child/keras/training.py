@@ -9,12 +9,16 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from grader.running.child.keras import calls, shortcuts, weights
 from grader.running.child.keras.fast_fit import plan_fast_fit
+from grader.running.child.keras.methods import is_stock
+from grader.running.child.keras.shortcuts import Shortcut
 from grader.running.descriptions import Fit, Point
 
 _MAX_FITS = 1000
 _EXAMPLES = 60
 _PREDICT_VALUES = 100_000
+_KERAS_BATCH = 32
 _fits: list[Fit] = []
 
 
@@ -31,26 +35,59 @@ def hook_fit() -> None:
         call.apply_defaults()
         options = dict(list(call.arguments.items())[1:])
         fast_fit = plan_fast_fit(model, options)
-        history = fast_fit(keras_fit) if fast_fit else keras_fit(model, *arguments, **keywords)
+        history = fast_fit.run(keras_fit) if fast_fit else keras_fit(model, *arguments, **keywords)
         if len(_fits) < _MAX_FITS:
-            _fits.append(_describe(history.history, options["x"], options["y"]))
+            # The record only serves explanations, so data that it cannot describe must not fail the answer.
+            with suppress(Exception):
+                _fits.append(_describe(history.history, options["x"], options["y"]))
         return history
 
     keras.Model.fit = fit
 
 
 def hook_predict() -> None:
-    """Batches of 32 make a plot's grid of points take seconds. Their size does not change the outputs."""
+    """Batches of 32 make a plot's grid of points take seconds."""
     keras_predict = keras.Model.predict
 
     @wraps(keras_predict)
     def predict(model: Any, x: Any, *arguments: Any, **keywords: Any) -> Any:
-        if arguments or keywords.keys() - {"verbose"} or not (isinstance(x, np.ndarray) and x.ndim > 1 and x.size):
-            return keras_predict(model, x, *arguments, **keywords)
-        rows = max(_PREDICT_VALUES * len(x) // x.size, 32)
-        return model.predict_on_batch(x) if len(x) <= rows else keras_predict(model, x, batch_size=rows, **keywords)
+        if shortcuts.is_on(Shortcut.PREDICT) and not arguments and keywords.keys() <= {"verbose"}:
+            # Where large batches fail or matter, Keras' own decide.
+            with suppress(Exception):
+                if _is_plain(model, x):
+                    outputs = _in_large_batches(keras_predict, model, x, keywords)
+                    shortcuts.take()
+                    return outputs
+        return keras_predict(model, x, *arguments, **keywords)
 
     keras.Model.predict = predict
+
+
+def _is_plain(model: Any, x: Any) -> bool:
+    return (
+        isinstance(x, np.ndarray)
+        and x.ndim > 1
+        and x.size > 0
+        and model.distribute_strategy is tf.distribute.get_strategy()
+        and is_stock(model, "predict_step", "predict_on_batch", "make_predict_function")
+    )
+
+
+def _in_large_batches(keras_predict: Any, model: Any, x: np.ndarray, keywords: dict[str, Any]) -> Any:
+    """Raises if the size of a batch shows in the outputs, as it does where a layer takes a mean over the batch."""
+    if len(x) <= _KERAS_BATCH:
+        return model.predict_on_batch(calls.as_batch(x))
+    rows = max(_PREDICT_VALUES * len(x) // x.size, _KERAS_BATCH)
+    with weights.restored(model.non_trainable_variables):
+        first = calls.predicting(model)(calls.as_batch(x[:_KERAS_BATCH]))
+        if len(x) <= rows:
+            outputs = model.predict_on_batch(calls.as_batch(x))
+        else:
+            outputs = keras_predict(model, x, batch_size=rows, **keywords)
+    for ours, expected in zip(keras.tree.flatten(outputs), keras.tree.flatten(first), strict=True):
+        if not np.allclose(ours[:_KERAS_BATCH], expected, rtol=1e-4, atol=1e-6):
+            raise ValueError("the outputs depend on the batch")
+    return outputs
 
 
 def take_fits() -> list[Fit]:
