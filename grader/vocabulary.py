@@ -4,7 +4,7 @@ from grader.checking.assertions.arrays import as_array, as_parts, assert_matches
 from grader.checking.assertions.figures import colour_name, draw, find_curve
 from grader.checking.assertions.heads import assert_classifier, assert_regressor
 from grader.checking.assertions.heatmaps import AxisMeaning, assert_heatmap
-from grader.checking.assertions.models import layers_in_training, model_facts
+from grader.checking.assertions.models import dropout_facts, layers_in_training, model_facts
 from grader.checking.assertions.numbers import numbers_in
 from grader.checking.assertions.regions import assert_regions
 from grader.checking.assertions.tables import assert_same_columns
@@ -31,6 +31,7 @@ __all__ = [
     "assert_same_columns",
     "colour_name",
     "draw",
+    "dropout_facts",
     "edge_case",
     "find_curve",
     "fit",

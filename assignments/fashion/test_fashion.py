@@ -8,8 +8,8 @@ from grader.vocabulary import (
     assert_accurate,
     assert_classifier,
     assert_matches,
+    dropout_facts,
     edge_case,
-    layers_in_training,
     model_facts,
     once,
     predict,
@@ -35,14 +35,16 @@ def assert_dropout(model, images):
         raise Failure(
             "dropout-always-on", why, "Do not fix `training=True`. Keras switches it for you.", near="training"
         )
-    # Noise and augmentation also make a model vary in training. Dropout without a Keras layer shows only as variation.
     # The images are made faint, so that an unscaled model's softmax is not saturated.
-    layers, varies = layers_in_training(model, images // 128)
-    random_layers = [(kind, acts) for kind, acts in layers if any(word in kind for word in ("Drop", "Noise", "Rand"))]
-    if not varies or (random_layers and not any(acts and "Drop" in kind for kind, acts in random_layers)):
+    dropout = dropout_facts(model, images // 128)
+    if not dropout.acts:
         why = "No dropout acts while the model is training."
         step = "Add a `Dropout` layer with a rate above 0, pass its result on, and do not fix `training=False`."
         raise Failure("no-dropout", why, step, near=r"Dropout|Dense\(")
+    if dropout.trained_without:
+        why = "The model that you return has dropout, but the model that you trained has none."
+        step = "Put the `Dropout` layer into the model before you train it. Added afterwards, it changes nothing."
+        raise Failure("dropout-after-training", why, step, near="Dropout|dropout")
 
 
 def assert_takes_raw_images(model, images, labels):

@@ -43,6 +43,19 @@ def train_classifier(images, labels):
     return keras.Sequential([layers.Rescaling(1 / 255), inner, layers.Softmax()])
 
 
+class Drop(layers.Layer):
+    def call(self, values, training=False):
+        return tf.nn.dropout(values, 0.2) if training else values
+
+
+def train_classifier(images, labels):
+    noisy = [keras.Input((28, 28)), layers.Rescaling(1 / 255), layers.GaussianNoise(0.02), layers.Flatten()]
+    model = keras.Sequential([*noisy, layers.Dense(128, "relu"), Drop(), layers.Dense(10, "softmax")])
+    model.compile("adam", "sparse_categorical_crossentropy")
+    model.fit(images, labels, epochs=15, batch_size=128, verbose=0)
+    return model
+
+
 def first_layer_weights(model):
     for layer in model.layers:
         if isinstance(layer, tf.keras.layers.Dense):

@@ -49,6 +49,12 @@ def train_classifier(images, labels):
     return trained(images, labels, *layers, epochs=1)
 
 
+@mistake("dropout-after-training")
+def train_classifier(images, labels):
+    model = trained(images, labels, Rescaling(1 / 255), Dense(64, "relu"), epochs=1)
+    return keras.Sequential([keras.Input((28, 28)), Dropout(0.2), model])
+
+
 @mistake("assumes-position")
 def first_layer_weights(model):
     return model.layers[1].get_weights()

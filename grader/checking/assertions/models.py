@@ -22,6 +22,11 @@ class ModelFacts(msgspec.Struct):
     normalises: bool = False
 
 
+class DropoutFacts(msgspec.Struct):
+    acts: bool
+    trained_without: bool
+
+
 def model_facts(model: Any) -> ModelFacts:
     """Fails the check unless the learner returned a Keras model. `parameters` is 0 until the model has been run."""
     require_result(model)
@@ -47,6 +52,11 @@ def layers_in_training(model: Handle, inputs: np.ndarray) -> tuple[list[tuple[st
     return probe_data(
         tuple[list[tuple[str, bool]], bool], "keras.models.layers_in_training", session_of(model), model, inputs
     )
+
+
+def dropout_facts(model: Handle, inputs: np.ndarray) -> DropoutFacts:
+    """Whether dropout `acts` in training mode, and whether the learner's code certainly `trained_without` any."""
+    return probe_data(DropoutFacts, "keras.dropout.facts", session_of(model), model, inputs)
 
 
 def assert_fresh(facts: ModelFacts) -> None:
