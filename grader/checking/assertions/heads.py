@@ -89,7 +89,7 @@ def assert_regressor(model: Any, inputs: np.ndarray) -> None:
         raise Failure(
             "errors-cancel", why, "Square each error, or take its size, before the mean.", near="mean|" + _LOSS
         )
-    if not loss or loss.expects != "target-values":
+    if loss and loss.expects != "target-values":
         why = "The loss is made for classes. Regression needs one that measures the distance from the target."
         raise Failure("classification-loss", why, 'Use `loss="mse"` or `loss="mae"`.', near=_LOSS)
 

@@ -102,7 +102,7 @@ class CallWatch:
         while caller and not self._is_learners(caller):
             module = str(caller.f_globals.get("__name__"))
             if module.startswith("grader."):
-                return self._is_answer
+                return self._is_answer and caller.f_code.co_qualname == "Calls.call"
             if "<locals>" not in caller.f_code.co_qualname and ".autograph." not in module:
                 return False
             caller = caller.f_back

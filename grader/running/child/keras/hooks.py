@@ -3,6 +3,7 @@
 from functools import cache, wraps
 from typing import Any
 
+import keras
 import tensorflow as tf
 
 from grader.running.child import seeding
@@ -22,6 +23,13 @@ def install() -> None:
     training.hook_fit()
     training.hook_predict()
     dropout.watch_training()
+    _skip_model_diagrams()
+
+
+def _skip_model_diagrams() -> None:
+    """Drawing one starts Graphviz, which no confined child may do, and nobody would see the picture."""
+    for utils in (keras.utils, tf.keras.utils):
+        utils.plot_model = wraps(utils.plot_model)(lambda *_, **__: None)
 
 
 def _apply_settings() -> None:
