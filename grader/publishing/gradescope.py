@@ -59,7 +59,7 @@ def _requirements() -> str:
 
 
 def grade_submission(root: Path) -> None:
-    """After a fault no result is written, so that Gradescope shows a failed autograder and not a score."""
+    """After a fault or a hold no result is written, so that Gradescope shows a failed autograder and not a score."""
     source = root / "source"
     settings = json.loads((source / "settings.json").read_bytes())
     assignment = Course(source / "course").assignment(settings["assignment"])
@@ -87,7 +87,7 @@ def grade_submission(root: Path) -> None:
 
 
 def _report(result: Result, assignment: Assignment, notes: list[str], visibility: str) -> dict[str, Any]:
-    if faults := [exercise.findings[0].message for exercise in result.exercises if exercise.score is None]:
+    if faults := [f"{each.name}: {each.findings[0].message}" for each in result.exercises if each.score is None]:
         raise GraderFault("\n".join(faults))
     tests = []
     for exercise in result.exercises:
