@@ -5,7 +5,7 @@ TRAINING := build_circles_model train_fashion_model build_regression_model train
 OTHERS := tensors losses metrics plots training heart fashion text
 PEER_SIZE ?= 16
 
-.PHONY: install demo test lint sweep seeds benchmark
+.PHONY: install demo test lint sweep seeds unseen benchmark
 
 install: $(INSTALLED)
 
@@ -30,6 +30,9 @@ sweep: $(INSTALLED)
 
 seeds: $(INSTALLED)
 	$(BIN)/grader verify --seeds 50 --no-mutants $(addprefix --exercise ,$(TRAINING))
+
+unseen: $(INSTALLED)
+	$(BIN)/python -m benchmarks.unseen tests/unseen/*.txt
 
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput --peer-size $(PEER_SIZE)
