@@ -7,7 +7,12 @@ from grader.vocabulary import assert_accurate, points
 def test_vectorize(learner, reference, rng):
     """Both matrices use the words and weights of the training texts."""
     texts, _ = hidden_data.definitions(rng, 150)
-    public.assert_vectorises(learner, reference, texts[:120], texts[120:], about=rng.integers(40, 90))
+    train, test = [text.capitalize() for text in texts[:120]], texts[120:]
+    # Words that are equally common could be kept in either order, so the limit is moved off a tie.
+    counts = [count for _, count in public.word_counts(train)]
+    limit = next(limit for limit in range(rng.integers(40, 90), 0, -1) if counts[limit - 1] > counts[limit])
+    public.assert_vectorises(learner, reference, train, test, limit)
+    public.assert_vectorises(learner, reference, train[:10], test[:4], public.EVERY_WORD)
 
 
 @points(3)

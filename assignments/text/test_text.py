@@ -23,12 +23,26 @@ TRAINING_TEXTS, FEATURES = 2000, 1000
 # TF-IDF values are small. At this scale plain SGD learns as well as Adam does.
 FEATURE_SCALE = 4
 SLACK = 0.1
+EVERY_WORD = 5000  # a limit that the texts do not reach
 
 
-def assert_vectorises(learner, reference, train, test, about):
-    """Words that are equally common could be kept in either order, so the limit is moved off a tie."""
-    counts = sorted(Counter(re.findall(r"\b\w\w+\b", " ".join(train).lower())).values(), reverse=True)
-    limit = next(limit for limit in range(about, 0, -1) if counts[limit - 1] > counts[limit])
+def word_counts(texts):
+    """The commonest words first. Equally common ones keep the order in which they first occur."""
+    return Counter(re.findall(r"\b\w\w+\b", " ".join(texts).lower())).most_common()
+
+
+def vectorize_examples():
+    """Training texts, test texts and a limit.
+
+    Which of two equally common words scikit-learn keeps depends on the processor. So no limit here falls on a tie,
+    for the solution or for any known mistake.
+    """
+    texts = [text.capitalize() for text in datasets.definitions()[0]]
+    train, test = texts[754:794], texts[794:809]
+    return [(train, test, 16), (train, test, 6), (texts[:8], texts[8:12], EVERY_WORD)]
+
+
+def assert_vectorises(learner, reference, train, test, limit):
     seen_train, seen_test = as_parts(learner.vectorize(train, test, limit), "train", "test")
     right_train, right_test = reference.vectorize(train, test, limit)
     assert_matches(seen_train, right_train, what="the training matrix")
@@ -41,7 +55,10 @@ def assert_vectorises(learner, reference, train, test, about):
 def vectorizer():
     from sklearn.feature_extraction.text import TfidfVectorizer
 
-    return TfidfVectorizer(max_features=FEATURES, dtype=np.float32).fit(datasets.definitions()[0][:TRAINING_TEXTS])
+    # `max_features` would choose among equally common words differently on each processor.
+    texts = datasets.definitions()[0][:TRAINING_TEXTS]
+    words = sorted(word for word, _ in word_counts(texts)[:FEATURES])
+    return TfidfVectorizer(vocabulary=words, dtype=np.float32).fit(texts)
 
 
 def features_of(texts):
@@ -98,9 +115,8 @@ def assert_probabilities(learner, reference, helpers, rng, rows, features, logit
 
 def test_vectorize(learner, reference):
     """Both matrices use the words and weights of the training texts."""
-    texts = [text.capitalize() for text in datasets.definitions()[0][:55]]
-    for about in (25, 10):
-        assert_vectorises(learner, reference, texts[:40], texts[40:], about)
+    for example in vectorize_examples():
+        assert_vectorises(learner, reference, *example)
 
 
 def test_build_logistic_model_is_sound(learner):
@@ -116,14 +132,16 @@ def test_build_logistic_model_learns(learner, reference):
 
 def test_predict_probabilities_batch(learner, reference, helpers, rng):
     """It gives one probability for each row."""
-    assert_probabilities(learner, reference, helpers, rng, rows=6, features=4)
+    for rows, features in ((6, 4), (70, 2)):
+        assert_probabilities(learner, reference, helpers, rng, rows, features)
 
 
 @edge_case(
     "wrong-for-single-row",
-    "Your function is right for a batch, but not for one row whose logit lies between 0 and 1.",
+    "Your function is right for a batch, but not for a single row, whose logit may look like a probability.",
     "Always apply the sigmoid, whatever the logits look like, and keep the batch axis.",
 )
 def test_predict_probabilities_single_row(learner, reference, helpers, rng):
     """It works for a single row."""
-    assert_probabilities(learner, reference, helpers, rng, rows=1, features=3, logit=0.7)
+    for logit in (0.7, -2.5):
+        assert_probabilities(learner, reference, helpers, rng, rows=1, features=3, logit=logit)

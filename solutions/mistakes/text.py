@@ -82,6 +82,15 @@ def vectorize(train_texts, test_texts, max_features):
     return vectorizer.transform(train_texts), vectorizer.transform(test_texts)
 
 
+@mistake(
+    "setting-changed",
+    "Words that occur in only one text are left out.",
+    "Keep scikit-learn's defaults, and set only `max_features`.",
+)
+def vectorize(train_texts, test_texts, max_features):
+    return both(TfidfVectorizer(max_features=max_features, min_df=2), train_texts, test_texts)
+
+
 def logistic(n_features, *layers, from_logits=True, optimizer="adam"):
     model = keras.Sequential([keras.Input((n_features,)), *layers])
     model.compile(optimizer, keras.losses.BinaryCrossentropy(from_logits=from_logits))
