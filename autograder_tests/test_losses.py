@@ -92,5 +92,5 @@ def test_choose_output_regression_and_classes(learner, helpers, rng):
 @points(1)
 def test_choose_output_yes_or_no(learner, helpers, rng):
     """It suits one yes-or-no question, and several."""
-    for task, classes in (("binary", 2), ("multilabel", int(rng.integers(6, 30)))):
+    for task, classes in (("binary", 2), ("binary", 1), ("multilabel", 2), ("multilabel", int(rng.integers(6, 30)))):
         public.assert_suits_task(learner, helpers, rng, task, classes)

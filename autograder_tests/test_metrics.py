@@ -19,7 +19,7 @@ def test_to_labels_one_column(learner, reference, rng):
 @points(1)
 def test_to_labels_several_columns(learner, reference, rng):
     """Of several columns, the largest wins."""
-    for count, classes in ((15, 6), (12, 2), (4, 4), (1, 3)):
+    for count, classes in ((15, 6), (20, 13), (12, 2), (4, 4), (1, 3)):
         y_prob = rng.dirichlet(np.full(classes, 3), size=count)
         assert_matches(learner.to_labels(y_prob), reference.to_labels(y_prob))
 
@@ -31,6 +31,7 @@ def test_accuracy(learner, reference, rng):
         labels = rng.integers(classes, size=count)
         predictions = np.where(rng.permutation(count) < 0.6 * count, labels, rng.integers(classes, size=count))
         assert_matches(learner.accuracy(labels, predictions), reference.accuracy(labels, predictions))
+    public.assert_all_or_none(learner, reference, rng.integers(3, size=11))
 
 
 @points(1)
@@ -40,6 +41,7 @@ def test_majority_baseline(learner, reference, rng):
     for classes, counts in (([0, 1], rising[:2]), ([1, 0], rising[2:]), ([6, 0, 1, 4], rising), ([2], [5])):
         labels = rng.permutation(np.repeat(classes, counts))
         assert_matches(learner.majority_baseline(labels), reference.majority_baseline(labels))
+    public.assert_any_classes(learner, reference, rng)
 
 
 @points(2)
@@ -52,5 +54,5 @@ def test_precision_recall_f1_values(learner, reference, rng):
 @points(1)
 def test_precision_recall_f1_zero_denominators(learner, reference, rng):
     """A score is 0 where its denominator is, and only there."""
-    for present in ((1, 0, 1, 0), (1, 1, 0, 0), (1, 1, 1, 0), (1, 0, 0, 0), (0, 1, 0, 1)):
+    for present in ((1, 0, 1, 0), (1, 1, 0, 0), (1, 1, 1, 0), (1, 0, 0, 0), (0, 1, 0, 1), (0, 0, 0, 1)):
         public.assert_scores(learner, reference, *public.outcomes(rng, *distinct_counts(rng, 4) * present))

@@ -6,15 +6,15 @@ from grader.vocabulary import points
 @points(2)
 def test_plot_decision_boundary_binary(learner, helpers, rng):
     """It paints the two regions of a model with one output."""
-    low = rng.uniform([2, -5], [3, -4])
-    public.assert_boundary(learner, helpers, rng, 2, low, high=low + rng.uniform(2, 3, size=2))
+    public.assert_boundary_both_ways(learner, helpers, rng, 2)
 
 
 @points(2)
 def test_plot_decision_boundary_multiclass(learner, helpers, rng):
     """It paints the regions of a model with several outputs."""
-    low = rng.uniform([-5, 2], [-4, 3])
-    public.assert_boundary(learner, helpers, rng, 4, low, high=low + rng.uniform(2, 3, size=2))
+    public.assert_boundary_both_ways(learner, helpers, rng, 4)
+    low = rng.uniform(20, 22, size=2)
+    public.assert_boundary(learner, helpers, rng, 3, low, high=low + rng.uniform(3, 4, size=2))
 
 
 @points(3)

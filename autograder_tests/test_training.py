@@ -3,12 +3,10 @@ from grader.vocabulary import assert_matches, points
 
 
 @points(1)
-def test_lr_schedule(learner, reference, helpers, rng):
+def test_lr_schedule(learner, reference, helpers):
     """It gives the right rates, also when Keras' scheduler calls it."""
-    epochs = [0, *sorted((20 * rng.integers(5, size=4) + rng.integers(1, 20, size=4)).tolist()), 80, 100]
-    expected = [reference.lr_schedule(epoch) for epoch in epochs]
-    assert_matches([learner.lr_schedule(epoch) for epoch in epochs], expected, atol=0)
-    assert_matches(helpers.scheduled_rates(learner.lr_schedule, epochs), expected, atol=0)
+    assert_matches(public.rates_until(learner, 100), [reference.lr_schedule(epoch) for epoch in range(101)], atol=0)
+    public.assert_schedules_in_keras(learner, reference, helpers)
 
 
 @points(0.5)

@@ -102,6 +102,13 @@ def test_counts_and_shares_are_read_in_any_format(count, share, form):
         assert not second.is_share(share + 0.03)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_read"), [("9e+01%", False), ("9e+01", False), ("8.7e+01%", True), ("87%", True), ("0.9", True)]
+)
+def test_a_percentage_is_not_rounded_to_tens(text, is_read):
+    assert numbers_in(text)[0].is_share(0.87) == is_read
+
+
 def test_an_unknown_error_is_quoted_and_not_guessed_at():
     finding = explain_error(Raised(Error("LookupError", "\x1b[1m'pixels'\x1b[0m"), "Calling `f()`"))
     assert (finding.cause, finding.seen, finding.why) == (

@@ -14,6 +14,11 @@ from grader.vocabulary import (
 
 # Leaves room for the epsilon that an answer may clip with or add.
 EPSILON_ROOM = {"rtol": 1e-3, "atol": 1e-4}
+ONE_EXAMPLE = (
+    "wrong-for-one-example",
+    "Your loss is right for several examples, but not for a single one.",
+    "Take the mean of the examples' losses, and do not `squeeze` the arrays.",
+)
 LABEL_FORMS = {
     "binary": "integers",
     "multiclass": "integers",
@@ -80,7 +85,7 @@ def assert_suits_task(learner, helpers, rng, task, classes):
         if task == "regression":
             assert_regressor(model, inputs)
         else:
-            assert_classifier(model, inputs, classes, labels=LABEL_FORMS[task])
+            assert_classifier(model, inputs, 2 if task == "binary" else classes, labels=LABEL_FORMS[task])
     except Failure as failure:
         failure.seen, failure.near = f'The task is "{task}". {failure.seen}'.strip(), f"""["']{task}["']"""
         raise
@@ -94,19 +99,19 @@ def test_leaky_relu_values(learner, reference):
 
 @edge_case(
     "wrong-for-some-slopes",
-    "Your function is right for one slope, but not for another, or not for a 2-D array.",
+    "Your function is right for one slope, but not for another, or not for an array with more axes.",
     "Use `slope` exactly as given. 0 is a real slope, though `slope or ...` treats it as missing.",
 )
 def test_leaky_relu_any_slope(learner, reference, rng):
     """It works for any shape and any slope, even 0."""
-    for slope in (0.05, 0.0):
-        x = rng.normal(size=(3, 4))
+    for slope, shape, scale in ((0.05, (3, 4), 1), (0.0, (3, 4), 1), (0.8, (2, 1, 5), 20)):
+        x = rng.normal(scale=scale, size=shape)
         assert_matches(learner.leaky_relu(x, slope), reference.leaky_relu(x, slope))
 
 
 def test_softmax_batch(learner, reference, rng):
     """Each row of a batch sums to one."""
-    for logits in (rng.normal(size=(5, 3)), rng.normal(size=(4, 4))):
+    for logits in (rng.normal(size=(5, 3)), rng.normal(size=(4, 4)), rng.normal(size=(1, 6))):
         assert_matches(learner.softmax(logits), reference.softmax(logits))
 
 
@@ -150,6 +155,13 @@ def test_binary_cross_entropy_ends(learner, reference):
     assert_finite_at_the_ends(learner, reference, np.array([1, 0]), np.array([0.8, 0.3]))
 
 
+@edge_case(*ONE_EXAMPLE)
+def test_binary_cross_entropy_one_example(learner, reference):
+    """It works for a single example."""
+    example = np.array([1]), np.array([0.07])
+    assert_matches(learner.binary_cross_entropy(*example), reference.binary_cross_entropy(*example), **EPSILON_ROOM)
+
+
 def test_binary_cross_entropy_from_logits_small(learner, reference):
     """It gives the mean loss for small positive logits."""
     examples = np.array([1, 0, 1, 1, 0]), np.array([0.9, 0.2, 0.35, 0.6, 0.7])
@@ -179,6 +191,14 @@ def test_binary_cross_entropy_from_logits_extremes(learner, reference):
     assert_right_at_extremes(learner, reference, np.array([1, 0, 1, 0]), np.array([1000.0, 1000.0, -900.0, -1000.0]))
 
 
+@edge_case(*ONE_EXAMPLE)
+def test_binary_cross_entropy_from_logits_one_example(learner, reference):
+    """It works for a single example."""
+    example = np.array([1]), np.array([-1.7])
+    expected = reference.binary_cross_entropy_from_logits(*example)
+    assert_matches(learner.binary_cross_entropy_from_logits(*example), expected, **EPSILON_ROOM)
+
+
 def test_sparse_categorical_cross_entropy_values(learner, reference, rng):
     """It gives the mean loss of a few examples."""
     examples = np.array([2, 0, 1, 2, 2]), class_probabilities(rng, 5, 3)
@@ -193,24 +213,27 @@ def test_sparse_categorical_cross_entropy_values(learner, reference, rng):
 )
 def test_sparse_categorical_cross_entropy_absent_class(learner, reference, rng):
     """It works when some classes do not occur."""
-    examples = np.array([1, 3, 1]), class_probabilities(rng, 3, 6)
-    expected = reference.sparse_categorical_cross_entropy(*examples)
-    assert_matches(learner.sparse_categorical_cross_entropy(*examples), expected, **EPSILON_ROOM)
+    for labels, classes in (([1, 3, 1], 6), ([2, 0, 0, 1], 4), ([4], 7)):
+        examples = np.array(labels), class_probabilities(rng, len(labels), classes)
+        expected = reference.sparse_categorical_cross_entropy(*examples)
+        assert_matches(learner.sparse_categorical_cross_entropy(*examples), expected, **EPSILON_ROOM)
 
 
 def test_softmax_cross_entropy_values(learner, reference, rng):
     """It gives the mean loss of a few examples."""
-    examples = np.eye(3)[[2, 0, 1, 2, 2]], rng.normal(scale=1.5, size=(5, 3))
-    assert_matches(learner.softmax_cross_entropy(*examples), reference.softmax_cross_entropy(*examples), **EPSILON_ROOM)
+    for labels, classes in (([2, 0, 1, 2, 2], 3), ([2, 0, 0, 1], 4), ([1], 5)):
+        examples = np.eye(classes)[labels], rng.normal(scale=1.5, size=(len(labels), classes))
+        expected = reference.softmax_cross_entropy(*examples)
+        assert_matches(learner.softmax_cross_entropy(*examples), expected, **EPSILON_ROOM)
 
 
 def test_choose_output_one_unit(learner, helpers, rng):
     """It suits regression and binary classification."""
-    for task, classes in (("regression", 1), ("binary", 2), ("regression", 3)):
+    for task, classes in (("regression", 1), ("binary", 2), ("regression", 3), ("binary", 1)):
         assert_suits_task(learner, helpers, rng, task, classes)
 
 
 def test_choose_output_several_units(learner, helpers, rng):
     """It suits several classes, and several labels."""
-    for task, classes in (("multiclass", 3), ("multiclass_one_hot", 4), ("multilabel", 5)):
+    for task, classes in (("multiclass", 3), ("multiclass_one_hot", 4), ("multilabel", 5), ("multilabel", 2)):
         assert_suits_task(learner, helpers, rng, task, classes)

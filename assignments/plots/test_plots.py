@@ -32,6 +32,13 @@ def assert_boundary(learner, helpers, rng, classes, low, high):
     assert_regions(panels, classify, points, labels)
 
 
+def assert_boundary_both_ways(learner, helpers, rng, classes):
+    """Each feature lies above the other once, so that an edge taken from the wrong column cuts the regions short."""
+    low = rng.uniform([2, -5], [3, -4])
+    for corner in (low, low[::-1]):
+        assert_boundary(learner, helpers, rng, classes, corner, high=corner + rng.uniform(2, 3, size=2))
+
+
 def assert_loss_curves(learner, helpers, rng, epochs):
     loss = np.geomspace(rng.uniform(1, 2), rng.uniform(0.1, 0.3), epochs)
     val_loss = loss + np.linspace(0.05, 0.5, epochs) + rng.uniform(0, 0.05, epochs)
@@ -111,6 +118,10 @@ def assert_caption(texts, chances, names, label):
         why = "The caption calls the true class the prediction."
         raise Failure("caption-swapped", why, "Swap the two names.", expected=expected, **seen)
     if not any(number.is_share(confidence) for number in numbers_in(caption)):
+        if any(number.precision > 1 for number in numbers_in(caption)):
+            why = "The confidence is cut to one digit and written with an exponent."
+            step = "Add `f` to its format: `.0f` counts decimals, where `.0` counts digits."
+            raise Failure("confidence-abbreviated", why, step, expected=expected, **seen)
         step = "Show the largest probability for the image as given, as a fraction (0.87) or a percentage (87%)."
         raise Failure(*explain_confidence(numbers_in(caption), chances, label), step, expected=expected, **seen)
     colours = {colour_name(text) for text in texts}
@@ -150,9 +161,16 @@ def test_plot_decision_boundary_multiclass(learner, helpers, rng):
     assert_boundary(learner, helpers, rng, 3, low=(2, -3), high=(4, -0.5))
 
 
+def test_plot_decision_boundary_any_range(learner, helpers, rng):
+    """The regions follow the points, wherever those lie and however many classes there are."""
+    for classes in (2, 4):
+        assert_boundary_both_ways(learner, helpers, rng, classes)
+    assert_boundary(learner, helpers, rng, 3, low=(21, 22), high=(24, 26))
+
+
 def test_plot_loss_curves(learner, helpers, rng):
     """It draws both losses, and a legend names them."""
-    for epochs in (12, 5):
+    for epochs in (12, 5, 40):
         assert_loss_curves(learner, helpers, rng, epochs)
 
 

@@ -97,7 +97,8 @@ def test_flatten_images_row_by_row(learner, reference, rng):
 )
 def test_flatten_images_any_size(learner, reference, rng):
     """It works with channels, and for a batch of one."""
-    for images in (rng.random((5, 2, 4, 3)), rng.random((1, 4, 4))):
+    for shape in ((5, 2, 4, 3), (1, 4, 4), (3, 3, 3), (2, 4, 3, 1)):
+        images = rng.random(shape)
         assert_matches(learner.flatten_images(images), reference.flatten_images(images))
 
 
@@ -114,7 +115,7 @@ def test_one_hot_rows(learner, reference):
 )
 def test_one_hot_absent_class(learner, reference):
     """A class that does not occur still has its column."""
-    for labels in (np.array([1, 3, 1]), np.array([4])):
+    for labels in (np.array([1, 3, 1]), np.array([4]), np.array([2, 0, 3, 4, 1])):
         assert_matches(learner.one_hot(labels, 5), reference.one_hot(labels, 5))
 
 
@@ -131,7 +132,7 @@ def test_one_hot_two_classes(learner, reference):
 
 def test_split_train_test_parts(learner, rng):
     """Every row lands in one part, with its label."""
-    for count, fraction in ((47, 0.3), (80, 0.125)):
+    for count, fraction in ((47, 0.3), (80, 0.125), (61, 0.7)):
         split_rows(learner, *examples(rng, count), fraction, 1)
 
 
@@ -151,8 +152,8 @@ def test_batches_per_epoch_remainder(learner, reference):
     "Round the quotient up.",
 )
 def test_batches_per_epoch_nearly_full(learner, reference):
-    """So does a last batch that is nearly full, or the only one."""
-    for samples in (126, 5):
+    """So does a last batch that is nearly full, nearly empty, or the only one."""
+    for samples in (126, 5, 129, 127):
         assert_matches(learner.batches_per_epoch(samples, 16), reference.batches_per_epoch(samples, 16))
 
 
@@ -179,5 +180,5 @@ def test_count_parameters_example(learner, reference):
 )
 def test_count_parameters_any_depth(learner, reference):
     """It works for any number of layers."""
-    for sizes in ([12, 7, 7, 3], [10]):
+    for sizes in ([12, 7, 7, 3], [10], [9, 4, 8, 6, 2, 2]):
         assert_matches(learner.count_parameters(5, sizes), reference.count_parameters(5, sizes), rtol=0)

@@ -2,6 +2,7 @@ import numpy as np
 
 from grader.vocabulary import (
     Failure,
+    Raised,
     as_array,
     assert_learns,
     assert_matches,
@@ -15,6 +16,34 @@ from grader.vocabulary import (
 
 ROWS = 100
 STOPPING = r"EarlyStopping|patience"
+
+
+def rate_at(answer, epoch, last_rate):
+    """Calls the schedule as Keras does: with the current rate, or without it if that fails."""
+    try:
+        return answer.lr_schedule(epoch, last_rate)
+    except Raised as with_rate:
+        if with_rate.error.kind != "TypeError":
+            raise
+        try:
+            return answer.lr_schedule(epoch)
+        except Raised as without_rate:
+            raise (with_rate if "required positional" in without_rate.error.message else without_rate) from None
+
+
+def rates_until(answer, last_epoch):
+    """The rate of every epoch in turn, since a schedule may build on the one before."""
+    rates, last_rate = [], 0.01  # SGD's default
+    for epoch in range(last_epoch + 1):
+        rates.append(as_array(rate_at(answer, epoch, last_rate)))
+        last_rate = float(rates[-1].sum())
+    return rates
+
+
+def assert_schedules_in_keras(learner, reference, helpers):
+    epochs = list(range(101))
+    rates = helpers.scheduled_rates(learner.lr_schedule, epochs)
+    assert_matches(rates, [reference.lr_schedule(epoch) for epoch in epochs], atol=0, what="the rate that Keras sets")
 
 
 def sweep(rng, best, nans):
@@ -150,27 +179,26 @@ def epochs_while_improving(learner, helpers):
 
 def test_lr_schedule_values(learner, reference):
     """It starts at 1e-4, and grows smoothly."""
-    epochs = list(range(0, 41, 2))
-    rates, expected = ([as_array(each.lr_schedule(epoch)) for epoch in epochs] for each in (learner, reference))
-    assert_matches(rates, expected, atol=0, what="the rate", along=epochs)
+    epochs = list(range(41))
+    expected = [reference.lr_schedule(epoch) for epoch in epochs]
+    assert_matches(rates_until(learner, epochs[-1]), expected, atol=0, what="the rate", along=epochs)
 
 
 @edge_case(
     "wrong-in-scheduler",
     "Your schedule is right for early epochs when it is called alone, but not at later ones or when Keras calls it.",
-    "Take only `epoch`, and set no upper limit.",
+    "Compute the rate from `epoch`, and set no upper limit.",
 )
 def test_lr_schedule_in_keras(learner, reference, helpers):
     """Keras' scheduler can use it."""
-    epochs = [0, 1, 2, 80, 100]
-    rates = helpers.scheduled_rates(learner.lr_schedule, epochs)
-    assert_matches(rates, [reference.lr_schedule(epoch) for epoch in epochs], atol=0, what="the rate that Keras sets")
+    assert_schedules_in_keras(learner, reference, helpers)
 
 
 def test_pick_learning_rate_lowest(learner, reference, rng):
     """It gives a tenth of the best rate."""
-    rates, losses = sweep(rng, best=12, nans=0)
-    assert_matches(learner.pick_learning_rate(rates, losses), reference.pick_learning_rate(rates, losses), atol=0)
+    for best in (12, 0, 19):
+        rates, losses = sweep(rng, best, nans=0)
+        assert_matches(learner.pick_learning_rate(rates, losses), reference.pick_learning_rate(rates, losses), atol=0)
 
 
 @edge_case(
@@ -180,14 +208,25 @@ def test_pick_learning_rate_lowest(learner, reference, rng):
 )
 def test_pick_learning_rate_nan(learner, reference, rng):
     """It copes with a sweep that ends in NaN."""
-    rates, losses = sweep(rng, best=9, nans=3)
-    picked = as_array(learner.pick_learning_rate(rates, losses))
-    assert_matches(picked, reference.pick_learning_rate(rates, losses), atol=0)
+    for best, nans in ((9, 3), (18, 1)):
+        rates, losses = sweep(rng, best, nans)
+        picked = as_array(learner.pick_learning_rate(rates, losses))
+        assert_matches(picked, reference.pick_learning_rate(rates, losses), atol=0)
 
 
 def test_train_step(learner, reference, helpers, rng):
     """Two steps give the right losses, and move the weights as they should."""
     assert_steps(learner, reference, helpers, rng, examples=8, classes=3)
+
+
+@edge_case(
+    "assumes-sizes",
+    "Your step is right for one model and batch, but not for another number of examples or classes.",
+    "Take both from the arguments, and write neither as a number.",
+)
+def test_train_step_other_sizes(learner, reference, helpers, rng):
+    """It works for any number of examples and classes."""
+    assert_steps(learner, reference, helpers, rng, examples=5, classes=7)
 
 
 def test_build_regression_model_is_sound(learner):

@@ -12,6 +12,7 @@ def lr_schedule(epoch):
     """Return the learning rate for an epoch: 1e-4 at epoch 0, growing smoothly, tenfold every 20 epochs.
 
     It must be usable as keras.callbacks.LearningRateScheduler(lr_schedule).
+    You may add a second parameter, in which Keras passes the current rate.
     """
     raise NotImplementedError
 

@@ -18,6 +18,14 @@ def lr_schedule(epoch):
     return float(keras.optimizers.schedules.ExponentialDecay(1e-4, 20, 10)(epoch))
 
 
+def lr_schedule(epoch, lr):
+    return 1e-4 * 10 ** (epoch / 20)
+
+
+def lr_schedule(epoch, lr):
+    return lr * 10 ** (1 / 20) if epoch else 1e-4
+
+
 def pick_learning_rate(rates, losses):
     return 0.1 * min((loss, rate) for rate, loss in zip(rates, losses, strict=True) if not math.isnan(loss))[1]
 

@@ -170,6 +170,12 @@ def softmax(logits):
     return powers / powers.sum(axis=-1, keepdims=True)
 
 
+@mistake("axes-squeezed", "`squeeze` turns a batch of one into a vector.", "Leave the shape as it is.", near="squeeze")
+def softmax(logits):
+    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.squeeze(powers / powers.sum(axis=-1, keepdims=True))
+
+
 def log_likelihoods(y, p, epsilon=1e-7):
     p = np.clip(p, epsilon, 1 - epsilon)
     return y * np.log(p) + (1 - y) * np.log(1 - p)
@@ -496,3 +502,12 @@ def choose_output(task, n_classes):
 @mistake("unknown-name")
 def choose_output(task, n_classes):
     return outputs(n_classes, binary=(1, "sigmoid", "binary_cross_entropy"))[task]
+
+
+@mistake("wrong-output-size")
+def choose_output(task, n_classes):
+    if task == "regression":
+        return 1, "linear", "mse"
+    if task in ("binary", "multilabel"):
+        return n_classes if n_classes > 2 else 1, "sigmoid", "binary_crossentropy"
+    return n_classes, "softmax", "sparse_" * (task == "multiclass") + "categorical_crossentropy"

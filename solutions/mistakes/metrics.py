@@ -131,6 +131,11 @@ def accuracy(y_true, y_pred):
     return np.mean([np.mean(y_pred[y_true == each] == each) for each in np.unique(y_true)])
 
 
+@mistake("wrong-for-all-or-none")
+def accuracy(y_true, y_pred):
+    return np.unique(y_true == y_pred, return_counts=True)[1][-1] / len(y_true)
+
+
 @mistake(
     "class-for-share", "You return the commonest class itself.", "Return the share of the labels that it makes up."
 )
@@ -196,6 +201,22 @@ def majority_baseline(y_true):
 @mistake("class-over-count", "`argmax` gives the commonest class, not how often it occurs.", "Use `max`.")
 def majority_baseline(y_true):
     return np.bincount(y_true).argmax() / len(y_true)
+
+
+@mistake("assumes-classes")
+def majority_baseline(y_true):
+    return max(np.mean(y_true == label) for label in range(7))
+
+
+@mistake("assumes-classes")
+def majority_baseline(y_true):
+    return max(np.mean(y_true == label) for label in range(100))
+
+
+@mistake("assumes-classes")
+def majority_baseline(y_true):
+    counts = np.bincount(y_true)
+    return counts[counts == counts.max()].sum() / len(y_true)
 
 
 def scores(y_true, y_pred, f1=lambda p, r: 2 * p * r / (p + r + 1e-12)):
@@ -271,3 +292,11 @@ def precision_recall_f1(y_true, y_pred):
 )
 def precision_recall_f1(y_true, y_pred):
     return scores(y_true, y_pred, lambda p, r: (p * r) ** 0.5)
+
+
+@mistake("wrong-for-missing-outcome")
+def precision_recall_f1(y_true, y_pred):
+    hits, false_alarms, misses = (np.sum(2 * y_true + y_pred == cell) for cell in (3, 1, 2))
+    if 0 in (hits, false_alarms, misses):
+        return 0, 0, 0
+    return hits / (hits + false_alarms), hits / (hits + misses), 2 * hits / (2 * hits + false_alarms + misses)

@@ -83,6 +83,37 @@ def plot_decision_boundary(model, X, y):
     plt.scatter(*X.T, c=y)
 
 
+def plot_between(model, X, y, left, right, bottom, top):
+    xs, ys = np.meshgrid(np.linspace(left, right, 100), np.linspace(bottom, top, 100))
+    plt.contourf(xs, ys, to_classes(model.predict(np.c_[xs.ravel(), ys.ravel()])).reshape(xs.shape))
+    plt.scatter(*X.T, c=y)
+
+
+@mistake("range-not-covered")
+def plot_decision_boundary(model, X, y):
+    plot_between(model, X, y, X[:, 1].min(), X[:, 0].max(), X[:, 1].min(), X[:, 1].max())
+
+
+@mistake("range-not-covered")
+def plot_decision_boundary(model, X, y):
+    plot_between(model, X, y, X[:, 0].min(), X[:, 1].max(), X[:, 1].min(), X[:, 1].max())
+
+
+@mistake("range-not-covered")
+def plot_decision_boundary(model, X, y):
+    plot_between(model, X, y, X[:, 0].min(), X[:, 0].max(), X[:, 0].min(), X[:, 1].max())
+
+
+@mistake("range-not-covered")
+def plot_decision_boundary(model, X, y):
+    plot_between(model, X, y, X[:, 0].min(), X[:, 0].max(), X[:, 1].min(), X[:, 0].max())
+
+
+@mistake("range-not-covered")
+def plot_decision_boundary(model, X, y):
+    plot_between(model, X, y, -6, 6, -6, 6)
+
+
 def curves(history, **labels):
     for key, label in labels.items():
         plt.plot(history.history[key], label=label)
@@ -181,3 +212,10 @@ def plot_random_image(model, images, true_labels, classes):
 @mistake("caption-lacks-confidence")
 def plot_random_image(model, images, true_labels, classes):
     captioned(model, images, true_labels, classes, random.randrange(len(images)), "{predicted} ({true})")
+
+
+@mistake("confidence-abbreviated")
+def plot_random_image(model, images, true_labels, classes):
+    index = random.randrange(len(images))
+    percent = 100 * model.predict(images[index][None]).max()
+    captioned(model, images, true_labels, classes, index, f"{{predicted}} {percent:2.0}% ({{true}})")

@@ -239,6 +239,11 @@ def batches_per_epoch(n_samples, batch_size):
     return n_samples % batch_size
 
 
+@mistake("remainder-miscounted")
+def batches_per_epoch(n_samples, batch_size):
+    return n_samples // batch_size + (n_samples % batch_size > 1)
+
+
 def layers(n_inputs, layer_sizes):
     return zip([n_inputs, *layer_sizes], layer_sizes)
 

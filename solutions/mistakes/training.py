@@ -86,6 +86,15 @@ def lr_schedule(epoch):
 
 
 @mistake(
+    "starts-from-optimizer",
+    "The schedule starts from whatever rate the optimizer has, which need not be 1e-4.",
+    "Return `1e-4` at epoch 0.",
+)
+def lr_schedule(epoch, lr):
+    return lr * 10 ** (1 / 20) if epoch else lr
+
+
+@mistake(
     "nan-as-lowest",
     "`argmin` takes the first NaN for the lowest loss, so you pick a rate that blew up.",
     "Use `np.nanargmin`.",
@@ -132,6 +141,11 @@ def pick_learning_rate(rates, losses):
 )
 def pick_learning_rate(rates, losses):
     return rates[np.nanargmin(losses) - 1] / 10
+
+
+@mistake("first-rate-skipped", "The first rate of the sweep is never chosen.", "Look at every loss.")
+def pick_learning_rate(rates, losses):
+    return rates[1:][np.nanargmin(losses[1:])] / 10
 
 
 def mean_loss(labels, logits, from_logits=True):
@@ -238,6 +252,14 @@ def train_step(model, optimizer, x, labels):
     return update(
         model, keras.optimizers.SGD(float(optimizer.learning_rate)), lambda: mean_loss(labels, model(x, training=True))
     )
+
+
+@mistake("assumes-sizes")
+def train_step(model, optimizer, x, labels):
+    with tf.GradientTape() as tape:
+        loss = tf.reduce_sum(tf.nn.sparse_softmax_cross_entropy_with_logits(labels, model(x, training=True))) / 8
+    optimizer.apply(tape.gradient(loss, model.trainable_weights), model.trainable_weights)
+    return loss
 
 
 def regression_model(last, loss, optimizer="adam"):

@@ -196,6 +196,15 @@ def _assert_shares(cells: Cells, counts: np.ndarray) -> None:
         for column, cell in enumerate(line):
             count, total = int(counts[row, column]), int(totals[row, 0])
             for number in cell:
+                if number.is_percentage and number.precision > 1:
+                    raise Failure(
+                        "share-abbreviated",
+                        "A share is cut to one digit and written with an exponent.",
+                        "Add `f` to its format: `.0f` counts decimals, where `.0` counts digits.",
+                        seen=f"The share of the count {count} is shown as {number.value:.0e}%.",
+                        expected=f"It is {count / total:.0%}.",
+                        near="%",
+                    )
                 if not (number.is_count(count) or number.is_count(total) or number.is_share(count / total)):
                     raise Failure(
                         "shares-wrong-total",

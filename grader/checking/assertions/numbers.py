@@ -18,7 +18,9 @@ class Number:
         return self.value == count and not (self.is_percentage or self.is_abbreviated)
 
     def is_share(self, share: float) -> bool:
-        """As a percentage, or as a fraction with decimals; rounded or cut off."""
+        """As a percentage, or as a fraction with decimals; rounded or cut off, but never to tens as in 9e+01%."""
+        if self.precision > 1:
+            return False
         scales = (100,) if self.is_percentage or self.precision >= 1 else (1, 100)
         return any(abs(self.value - share * scale) <= self.precision + 1e-5 * scale for scale in scales)
 
