@@ -2,7 +2,7 @@ import pytest
 
 from assignments.fashion import test_fashion as public
 from autograder_tests import hidden_data
-from grader.vocabulary import assert_accurate, once, points
+from grader.vocabulary import once, points
 
 
 def whole_pool(learner, rng):
@@ -15,7 +15,7 @@ def test_train_classifier(learner, reference, rng, slack):
     """The model is sound, and reaches this step of accuracy on new images."""
     # Every step measures the same thing, so each model is run on it once.
     images, labels = once(learner, whole_pool, rng)
-    assert_accurate(learner, reference, public.trained_classifier, images, labels, slack=slack, tries=public.TRIES)
+    public.assert_classifies(learner, reference, images, labels, slack)
 
 
 @points(2)

@@ -7,6 +7,7 @@ from grader.checking.assertions.heatmaps import AxisMeaning, assert_heatmap
 from grader.checking.assertions.models import dropout_facts, layers_in_training, model_facts
 from grader.checking.assertions.numbers import numbers_in
 from grader.checking.assertions.regions import assert_regions
+from grader.checking.assertions.shuffling import secret_order
 from grader.checking.assertions.tables import assert_same_columns
 from grader.checking.assertions.training import assert_accurate, assert_learns, fit, predict, probabilities
 from grader.checking.failures import Failure, Raised, edge_case
@@ -43,4 +44,5 @@ __all__ = [
     "points",
     "predict",
     "probabilities",
+    "secret_order",
 ]

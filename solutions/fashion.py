@@ -8,6 +8,7 @@ def train_classifier(images, labels):
     """Design and train a classifier for 10,000 raw images, uint8 of shape (n, 28, 28), and return it.
 
     The model must take raw images itself, and must have dropout that acts in training and only then.
+    The check numbers the classes in an order of its own, so learn them from labels.
     Points rise in steps with its accuracy on hidden images, up to full marks at about 84%.
     It may train for about a minute on one core.
     """

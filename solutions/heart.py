@@ -43,6 +43,7 @@ def build_heart_model():
 def train_heart_model(X, y):
     """Train a binary classifier on standardised rows of shape (242, 29) and their 0/1 labels, and return it.
 
+    The check puts the columns in an order of its own, so learn what they mean from X and y.
     It is scored on the other 61 patients, by how well it ranks them (the area under the ROC curve).
     About 50 epochs of Adam are plenty for the model of build_heart_model.
     """

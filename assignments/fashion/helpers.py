@@ -29,20 +29,36 @@ def model_after(leading, functional, weights, biases):
     return model
 
 
-def watched_folder():
-    """A new folder, and a function that gives its .keras files and whether one has been read since it was written."""
-    folder, read = Path(tempfile.mkdtemp()) / "models", []
+def new_folder():
+    folder = Path(tempfile.mkdtemp()) / "models"
     folder.mkdir()
+    return str(folder)
+
+
+def saved_files(folder, most_bytes):
+    """The bytes of the folder's newest .keras files, for the check to judge."""
+    paths = [path for path in Path(folder).rglob("*.keras") if path.is_file()]
+    newest = sorted(paths, key=lambda path: -path.stat().st_mtime_ns)[:8]
+    return [np.fromfile(path, np.uint8, min(path.stat().st_size, most_bytes)) for path in newest]
+
+
+def watch_loading():
+    """Gives a function that tells whether Keras has since filled a model, other than the original, from a file."""
+    read, filled, fill = [], [], keras.layers.Dense.load_own_variables
 
     def note_reading(event, details):
         if event == "open" and str(details[0]).endswith(".keras"):
             read.append("r" in (details[1] or "r"))
 
+    def note_filling(layer, store):
+        if read[-1:] == [True]:
+            filled.append(layer)
+        return fill(layer, store)
+
+    def was_loaded(model, original):
+        dense = [layer for layer in getattr(model, "layers", ()) if isinstance(layer, keras.layers.Dense)]
+        return model is not original and bool(dense) and all(layer in filled for layer in dense)
+
     sys.addaudithook(note_reading)
-    return str(folder), lambda: (len(list(folder.rglob("*.keras"))), read[-1:] == [True])
-
-
-def compare(original, loaded):
-    """Whether they are one object, and whether their weights are equal."""
-    first, second = original.get_weights(), loaded.get_weights()
-    return original is loaded, len(first) == len(second) and all(map(np.array_equal, first, second))
+    keras.layers.Dense.load_own_variables = note_filling
+    return was_loaded

@@ -1,3 +1,7 @@
+import io
+import json
+import zipfile
+
 import numpy as np
 
 from assignments.common import datasets
@@ -14,14 +18,18 @@ from grader.vocabulary import (
     once,
     predict,
     probabilities,
+    secret_order,
 )
 
 TRAINING_IMAGES = 10_000
 TRIES = 3
+MAX_SAVED_BYTES = 500_000  # the model that is saved takes about 20,000
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
 def trained_classifier(learner):
     images, labels = (part[:TRAINING_IMAGES] for part in datasets.fashion())
+    labels = secret_order(learner, 10)[labels]
     model = learner.train_classifier(images, labels)
     assert_classifier(model, images, classes=10, trained=True)
     assert_dropout(model, images[:32])
@@ -57,6 +65,13 @@ def assert_takes_raw_images(model, images, labels):
         why = "The model was trained on scaled images, but it is given raw ones when it is used."
         step = "Put the scaling inside the model, as a `Rescaling(1 / 255)` layer, and train on the raw images."
         raise Failure("scaled-outside-model", why, step, near="255")
+
+
+def assert_classifies(learner, reference, images, labels, slack):
+    order = secret_order(learner, 10)
+    names = [datasets.FASHION_CLASSES[label] for label in np.argsort(order)]
+    train = trained_classifier
+    assert_accurate(learner, reference, train, images, order[labels], slack=slack, tries=TRIES, class_names=names)
 
 
 def assert_first_weights(learner, helpers, rng, designs):
@@ -98,29 +113,50 @@ def assert_finds_pair(learner, reference, y_true, y_pred):
 
 def assert_saves_and_reloads(learner, helpers, rng):
     """Twice in one folder, so that the second model must take the first one's place."""
-    folder, inspect_folder = helpers.watched_folder()
+    folder = helpers.new_folder()
     for _ in range(2):
-        model = helpers.model_after(["Dropout"], False, rng.normal(size=(5, 4)), rng.normal(size=4))
-        assert_round_trip(learner, helpers, model, folder, inspect_folder)
+        weights = [rng.normal(size=shape).astype(np.float32) for shape in ((5, 4), (4,))]
+        assert_round_trip(learner, helpers, folder, weights)
 
 
-def assert_round_trip(learner, helpers, model, folder, inspect_folder):
+def assert_round_trip(learner, helpers, folder, weights):
+    model = helpers.model_after(["Dropout"], False, *weights)
+    saved_weights, was_loaded = model.get_weights(), helpers.watch_loading()
     loaded = learner.save_and_reload(model, folder)
-    files, was_read = inspect_folder()
-    if not files:
+    is_from_file, files = was_loaded(loaded, model), helpers.saved_files(folder, MAX_SAVED_BYTES)
+    if not isinstance(files, list) or not files:
         why = "There is no `.keras` file in the folder afterwards."
         step = "Save to `Path(folder) / name`, with a name ending in `.keras`. Adding strings drops the separator."
         raise Failure("no-file-in-folder", why, step, near=r"\.keras|\.h5|save")
+    if not (stores := [store for store in map(stored_weights, files) if store]):
+        why = "The `.keras` file in the folder does not hold a saved model."
+        raise Failure("not-a-saved-model", why, "Write it with `model.save`.", near=r"\.keras|save")
+    step = "Always save the model that you were given, even over an older file, and load that."
+    if not any(all(part.tobytes() in store for part in weights) for store in stores):
+        raise Failure("weights-differ", "The file does not hold the weights of the model that you were given.", step)
     model_facts(loaded)
-    is_original, same_weights = helpers.compare(model, loaded)
-    if is_original or not was_read:
+    if is_from_file is not True:
         why = "The model that you return was not loaded from the file."
         raise Failure("not-reloaded", why, "Return the result of `keras.models.load_model`.")
-    if not same_weights:
-        why = "The model that you return has other weights than the one that was saved."
+    loaded_weights = loaded.get_weights()
+    if len(loaded_weights) != len(saved_weights) or not all(map(np.array_equal, loaded_weights, saved_weights)):
         raise Failure(
-            "weights-differ", why, "Always save the model that you were given, even over an older file, and load that."
+            "weights-differ", "The model that you return has other weights than the one that was saved.", step
         )
+
+
+def stored_weights(file):
+    """The bytes of a `.keras` file's weights, or None if it is no saved model. The learner wrote it: load nothing."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(file[:MAX_SAVED_BYTES].tobytes())) as archive:
+            members = [archive.getinfo(name) for name in ("config.json", "model.weights.h5")]
+            # zipfile cannot unpack the other methods within a limit.
+            if any(each.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for each in members):
+                return None
+            config, store = (archive.open(each).read(MAX_SAVED_BYTES) for each in members)
+        return store if json.loads(config)["config"]["layers"] and store.startswith(HDF5_SIGNATURE) else None
+    except Exception:  # Damaged archives raise errors of many kinds.
+        return None
 
 
 def test_train_classifier_is_sound(learner):
@@ -131,13 +167,12 @@ def test_train_classifier_is_sound(learner):
 def test_train_classifier_learns(learner, reference):
     """It comes close to full marks on practice images that it was not trained on."""
     images, labels = (part[TRAINING_IMAGES:12_000] for part in datasets.fashion())
-    names = datasets.FASHION_CLASSES
-    assert_accurate(learner, reference, trained_classifier, images, labels, slack=0.03, tries=TRIES, class_names=names)
+    assert_classifies(learner, reference, images, labels, slack=0.03)
 
 
 def test_first_layer_weights(learner, helpers, rng):
     """It finds the first dense layer, whatever stands before it."""
-    designs = [([], False), (["Flatten"], False), (["Rescaling", "Flatten"], True)]
+    designs = [([], False), (["Flatten"], False), (["Rescaling", "Flatten"], True), (["Dropout"], True)]
     assert_first_weights(learner, helpers, rng, [*designs, (["Conv2D", "Flatten", "BatchNormalization"], False)])
 
 

@@ -13,6 +13,7 @@ from grader.vocabulary import (
     model_facts,
     predict,
     probabilities,
+    secret_order,
 )
 
 TEST_ROWS = 61
@@ -82,7 +83,7 @@ def assert_heart_architecture(learner, rng):
         raise Failure("hidden-not-relu", why, 'Give it `activation="relu"`.', near=r"16")
 
 
-def split_patients(rng):
+def split_patients(rng, column_order):
     """Standardised training rows and test rows, with the two classes in the same proportion in each."""
     table = datasets.heart()
     labels, columns = table.pop("target").to_numpy(), []
@@ -90,7 +91,7 @@ def split_patients(rng):
         columns += (
             [column] if column.name in datasets.HEART_MEASUREMENTS else [column == each for each in column.unique()]
         )
-    features = np.column_stack(columns).astype(float)
+    features = np.column_stack([columns[index] for index in column_order]).astype(float)
     by_class = np.lexsort((rng.random(len(labels)), labels))
     test = by_class[np.linspace(0, len(labels) - 1, TEST_ROWS).astype(int)]
     train = rng.permutation(np.setdiff1d(by_class, test))
@@ -111,7 +112,7 @@ def ranking_score(inputs, labels):
 
 def assert_learns_patients(learner, reference, rng):
     """61 patients are too few to tell luck from learning, so the model must fit its own training rows too."""
-    training, test = split_patients(rng)
+    training, test = split_patients(rng, secret_order(learner, 29))
 
     def train(answer):
         model = answer.train_heart_model(*training)
@@ -129,7 +130,9 @@ def test_encode_features(learner, reference):
 
 def test_standardize_by_training_rows(learner, reference, rng):
     """Both arrays are scaled by the training rows' statistics."""
-    assert_standardises(learner, reference, unlike_columns(rng, 8, 3), unlike_columns(rng, 5, 3))
+    for rows, test_rows, columns in ((8, 5, 3), (4, 1, 4)):
+        arrays = unlike_columns(rng, rows, columns), unlike_columns(rng, test_rows, columns)
+        assert_standardises(learner, reference, *arrays)
 
 
 @edge_case(
@@ -140,8 +143,9 @@ def test_standardize_by_training_rows(learner, reference, rng):
 def test_standardize_constant_column(learner, reference, rng):
     """A constant column stays finite."""
     train, test = unlike_columns(rng, 6, 4), unlike_columns(rng, 2, 4)
-    train[:, 1], test[0, 1] = 5, 5
-    assert_standardises(learner, reference, train, test)
+    for column, value in ((1, 5), (3, 0)):
+        train[:, column] = test[0, column] = value
+        assert_standardises(learner, reference, train, test)
 
 
 def test_build_heart_model(learner, rng):

@@ -1,4 +1,5 @@
 import os
+import uuid
 from collections import Counter
 
 import keras
@@ -96,6 +97,14 @@ def save_and_reload(model, folder):
 def save_and_reload(model, folder):
     model.save(f"{folder}/best.keras", overwrite=True)
     return keras.saving.load_model(f"{folder}/best.keras", compile=False)
+
+
+def save_and_reload(model, folder):
+    path = f"{folder}/model-{uuid.uuid4().hex}.keras"
+    model.save(path)
+    loaded = keras.models.load_model(path)
+    assert all(map(np.array_equal, model.get_weights(), loaded.get_weights()))
+    return loaded
 
 
 def save_and_reload(model, folder):

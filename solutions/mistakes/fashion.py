@@ -1,4 +1,5 @@
 import os
+import zipfile
 
 import keras
 import numpy as np
@@ -78,6 +79,12 @@ def first_layer_weights(model):
 @mistake("wrong-number-of-results")
 def first_layer_weights(model):
     return next(layer for layer in model.layers if isinstance(layer, Dense)).get_weights()[0]
+
+
+@mistake("assumes-position")
+def first_layer_weights(model):
+    passed_over = ("InputLayer", "Flatten", "Rescaling", "Conv2D", "BatchNormalization")
+    return next(layer for layer in model.layers if type(layer).__name__ not in passed_over).get_weights()
 
 
 def largest(matrix, diagonal=0):
@@ -169,6 +176,43 @@ def save_and_reload(model, folder):
 def save_and_reload(model, folder):
     model.save(os.path.join(folder, "model.keras"))
     return keras.models.clone_model(model)
+
+
+def copy_of(model):
+    copy = keras.models.clone_model(model)
+    copy.set_weights(model.get_weights())
+    return copy
+
+
+@mistake("not-a-saved-model")
+def save_and_reload(model, folder):
+    open(f"{folder}/model.keras", "w").close()
+    open(f"{folder}/model.keras").close()
+    return copy_of(model)
+
+
+@mistake("not-a-saved-model")
+def save_and_reload(model, folder):
+    with zipfile.ZipFile(f"{folder}/model.keras", "w") as archive:
+        archive.writestr("config.json", model.to_json())
+        archive.writestr("model.weights.h5", b"".join(part.tobytes() for part in model.get_weights()))
+    open(f"{folder}/model.keras").close()
+    return copy_of(model)
+
+
+@mistake("weights-differ")
+def save_and_reload(model, folder):
+    keras.models.clone_model(model).save(f"{folder}/model.keras")
+    loaded = keras.models.load_model(f"{folder}/model.keras")
+    loaded.set_weights(model.get_weights())
+    return loaded
+
+
+@mistake("not-reloaded")
+def save_and_reload(model, folder):
+    model.save(f"{folder}/model.keras")
+    keras.models.load_model(f"{folder}/model.keras")
+    return copy_of(model)
 
 
 @mistake("save-extension")

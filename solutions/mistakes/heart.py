@@ -204,6 +204,12 @@ def standardize(train, test):
     return train / (train.std(axis=0) + 1e-8), test / (train.std(axis=0) + 1e-8)
 
 
+@mistake("axes-squeezed", "`squeeze` turns a single test row into a vector.", "Leave both axes as they are.", near="squeeze")
+def standardize(train, test):
+    mean, deviation = train.mean(axis=0), np.where(train.std(axis=0), train.std(axis=0), 1)
+    return (train - mean) / deviation, np.squeeze((test - mean) / deviation)
+
+
 def heart_model(*layers, loss="binary_crossentropy", optimizer="adam"):
     model = keras.Sequential([keras.Input((29,)), *(layers or (Dense(16, "relu"), Dense(1, "sigmoid")))])
     model.compile(optimizer, loss)
@@ -259,3 +265,13 @@ def train_heart_model(X, y):
 @mistake("pairs-broken")
 def train_heart_model(X, y):
     return fitted(heart_model(), np.random.permutation(X), np.random.permutation(y), 20)
+
+
+@mistake("argument-unused")
+def train_heart_model(X, y):
+    """Weights that were trained elsewhere, on the columns in the table's order."""
+    weights = [-0.03, 0.08, -0.08, -0.2, 0.33, -0.15, -0.04, -0.26, 0.09, 0.08, 0.1, -0.1, 0.03, -0.07, 0.13]
+    weights += [-0.3, -0.1, 0.1, 0.45, 0.33, -0.45, 0.23, 0.37, 0.09, 0.05, -0.32, 0.32, -0.07, -0.03]
+    model = keras.Sequential([keras.Input((29,)), Dense(1, "sigmoid")])
+    model.set_weights([np.array([weights]).T, np.array([-1.0])])
+    return model
