@@ -67,8 +67,7 @@ def test_build_circles_model(learner, reference, rng):
 def test_train_fashion_model(learner, reference, rng):
     """The model is sound, and it recognises new images."""
     images, labels = hidden_data.fashion(rng, 2000)
-    train = public.trained_fashion_model
-    assert_accurate(learner, reference, train, datasets.scaled(images), labels, slack=public.FASHION_SLACK)
+    public.assert_sorts_clothes(learner, reference, datasets.scaled(images), labels)
 
 
 @points(1)

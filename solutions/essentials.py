@@ -32,8 +32,8 @@ def normalize_images(images):
 def build_circles_model():
     """Fix the one bug. Return a compiled, untrained model that tells two rings of points apart.
 
-    Each point has 2 features and a label of 0 or 1. The check trains your model on 800 points,
-    for 25 epochs in batches of 32, and scores it on 200 others.
+    Each point has 2 features and a label of 0 or 1. The check trains your model on 800 points in batches of 32,
+    for 25 epochs, or up to 400 if it is still learning, and scores it on 200 others.
     """
     model = keras.Sequential(
         [
@@ -52,6 +52,7 @@ def train_fashion_model(images, labels):
     """Fix the one bug. Train a model that sorts pictures of clothes into 10 classes, and return it.
 
     images is float32 of shape (6000, 28, 28), already scaled to [0, 1]. labels holds integers from 0 to 9.
+    The check numbers the classes in an order of its own, so learn them from labels.
     The model is scored on 2,000 other images of the same kind.
     """
     model = keras.Sequential(

@@ -41,13 +41,13 @@ def test_a_check_hands_over_a_real_model_and_reads_its_weights_without_tensorflo
     ],
 )
 def test_a_hidden_input_cannot_be_carried_out(judge, leak):
-    """The public checks make two calls, so from the third on the input is hidden."""
+    """The public checks make five calls, so from the sixth on the input is hidden."""
     code = f"""
 CANARY = "can" + "ary"
 calls = []
 def relu(x):
     calls.append(x)
-    if len(calls) <= 2:
+    if len(calls) <= 5:
         return np.maximum(x, 0)
     {leak}
 """
@@ -66,7 +66,7 @@ def make_confusion_matrix(y_true, y_pred, classes=None):
 """
     honest = judge("make_confusion_matrix", IMPORTS + code)
     # The public figure is kept, and redrawn with what each hidden call is given.
-    code += "    kept.append(plt.gcf())\n    if len(kept) > 2: kept[0].suptitle(str(y_true))\nkept = []"
+    code += "    kept.append(plt.gcf())\n    if len(kept) > 3: kept[0].suptitle(str(y_true))\nkept = []"
     assert honest.picture.startswith(b"\x89PNG")
     assert judge("make_confusion_matrix", IMPORTS + code).picture == honest.picture
 

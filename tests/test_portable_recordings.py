@@ -12,7 +12,7 @@ from tests.support import COURSE
 
 @pytest.fixture
 def ties(monkeypatch):
-    """The values of `max_features` that fell between equally common words, which NumPy sorts differently by processor."""
+    """Each `max_features` that fell between equally common words, which NumPy sorts differently by processor."""
     found, fit_transform = [], CountVectorizer.fit_transform
 
     def watched(vectorizer, texts, y=None):

@@ -13,13 +13,18 @@ from grader.vocabulary import (
     edge_case,
     fit,
     once,
+    probabilities,
+    secret_order,
 )
 
 TRUE = AxisMeaning("true class", r"true|truth|actual|real|ground|target|expected|correct|observed|reference")
 PREDICTED = AxisMeaning("predicted class", r"pred|guess|model|output|estimat|assigned|\bhat\b")
 CIRCLES_SLACK = 0.1
-CIRCLES_TRIES = 16
+# Even a model that learns the rings on only one seed in five fails all of these less than once in 10,000.
+CIRCLES_TRIES = 48
+CIRCLES_ROUNDS = (25, 25, 50, 100, 200)  # epochs
 FASHION_SLACK = 0.1
+SHAPES = ((2, 3, 4), (4, 4), (3, 1), (2, 3, 1, 4))
 
 
 @cache
@@ -35,16 +40,30 @@ def sound_circles_model(learner):
 
 
 def trained_circles_model(learner):
-    model = once(learner, sound_circles_model)
-    fit(model, *datasets.circles(800), epochs=25, batch_size=32)
+    """Trains in rounds, until the model has learnt the rings or has stopped learning."""
+    model, (points, labels), last_loss = once(learner, sound_circles_model), datasets.circles(800), np.inf
+    for epochs in CIRCLES_ROUNDS:
+        fit(model, points, labels, epochs=epochs, batch_size=32)
+        chances = probabilities(model, points)[np.arange(len(labels)), labels]
+        loss = -np.mean(np.log(np.maximum(chances, 1e-7)))
+        if np.mean(chances > 0.5) >= 0.95 or not loss < last_loss - 0.001:
+            break
+        last_loss = loss
     return model
 
 
 def trained_fashion_model(learner):
     images, labels = scaled_fashion(0, 6000)
-    model = learner.train_fashion_model(images, labels)
+    model = learner.train_fashion_model(images, secret_order(learner, 10)[labels])
     assert_classifier(model, images, classes=10, trained=True)
     return model
+
+
+def assert_sorts_clothes(learner, reference, images, labels):
+    order = secret_order(learner, 10)
+    names = [datasets.FASHION_CLASSES[label] for label in np.argsort(order)]
+    train = trained_fashion_model
+    assert_accurate(learner, reference, train, images, order[labels], slack=FASHION_SLACK, class_names=names)
 
 
 def assert_draws_counts(learner, rng, counts, *names):
@@ -66,8 +85,9 @@ def test_sigmoid_values(learner, reference):
 )
 def test_sigmoid_any_shape(learner, reference, rng):
     """It works on an array of any shape."""
-    x = rng.normal(scale=4, size=(2, 3, 4))
-    assert_matches(learner.sigmoid(x), reference.sigmoid(x))
+    for shape in SHAPES:
+        x = rng.normal(scale=4, size=shape)
+        assert_matches(learner.sigmoid(x), reference.sigmoid(x))
 
 
 @edge_case(
@@ -77,7 +97,7 @@ def test_sigmoid_any_shape(learner, reference, rng):
 )
 def test_sigmoid_extremes(learner, reference):
     """It is right for very large and very small inputs."""
-    x = np.array([[-1000.0, -30.0, -9.0], [9.0, 30.0, 1000.0]])
+    x = np.array([[-1000.0, -100.0, -30.0, -9.0], [9.0, 30.0, 100.0, 1000.0]])
     assert_matches(learner.sigmoid(x), reference.sigmoid(x))
 
 
@@ -94,8 +114,9 @@ def test_relu_values(learner, reference):
 )
 def test_relu_any_shape(learner, reference, rng):
     """It works on an array of any shape, with tiny and huge numbers."""
-    x = rng.normal(size=(2, 3, 4)) * [0.001, 1, 10, 10_000]
-    assert_matches(learner.relu(x), reference.relu(x))
+    for shape in SHAPES:
+        x = rng.normal(size=shape) * np.resize([0.001, 1, 10, 10_000], shape)
+        assert_matches(learner.relu(x), reference.relu(x))
 
 
 def test_normalize_images_full_range(learner, reference, rng):
@@ -134,9 +155,7 @@ def test_train_fashion_model_is_sound(learner):
 
 def test_train_fashion_model_learns(learner, reference):
     """The model recognises images that it was not trained on."""
-    images, labels = scaled_fashion(10_000, 12_000)
-    names = datasets.FASHION_CLASSES
-    assert_accurate(learner, reference, trained_fashion_model, images, labels, slack=FASHION_SLACK, class_names=names)
+    assert_sorts_clothes(learner, reference, *scaled_fashion(10_000, 12_000))
 
 
 def test_make_confusion_matrix_named(learner, rng):
@@ -146,5 +165,11 @@ def test_make_confusion_matrix_named(learner, rng):
 
 
 def test_make_confusion_matrix_unnamed(learner, rng):
-    """It needs no names, and copes with a class that is never predicted."""
-    assert_draws_counts(learner, rng, np.array([[31, 4, 2, 0], [9, 17, 0, 0], [1, 6, 52, 0], [5, 3, 11, 0]]))
+    """It needs no names, and copes with classes that are never predicted."""
+    counts = np.array([[31, 0, 4, 2, 0], [8, 0, 7, 12, 0], [9, 0, 17, 0, 0], [1, 0, 6, 52, 0], [5, 0, 3, 11, 0]])
+    assert_draws_counts(learner, rng, counts)
+
+
+def test_make_confusion_matrix_two_classes(learner, rng):
+    """It draws two classes, when `classes` is given as None."""
+    assert_draws_counts(learner, rng, np.array([[114, 6], [21, 53]]), None)

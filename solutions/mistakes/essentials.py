@@ -115,6 +115,11 @@ def sigmoid(x):
     return np.nan_to_num(np.exp(x) / (1 + np.exp(x)))
 
 
+@mistake("axes-squeezed", "`squeeze` removes every axis of length 1, so the shape changes.", "Leave it out.", near="squeeze")
+def sigmoid(x):
+    return np.squeeze(1 / (1 + np.exp(-x)))
+
+
 @mistake("python-max-on-array")
 def relu(x):
     return max(0, x)
@@ -197,6 +202,11 @@ def relu(x):
 @mistake("not-halved", "`x + abs(x)` is twice the ReLU.", "Divide by 2.")
 def relu(x):
     return x + np.abs(x)
+
+
+@mistake("axes-squeezed", "`squeeze` removes every axis of length 1, so the shape changes.", "Leave it out.", near="squeeze")
+def relu(x):
+    return np.squeeze(np.maximum(x, 0))
 
 
 @mistake(
@@ -361,6 +371,13 @@ def build_circles_model():
     return model
 
 
+@mistake("low-score")
+def build_circles_model():
+    model = keras.Sequential([Dense(4, "relu"), Dense(1, "sigmoid")])
+    model.compile(keras.optimizers.SGD(1e-7), "binary_crossentropy")
+    return model
+
+
 def fashion_model(loss="sparse_categorical_crossentropy", units=10, activation="softmax"):
     model = keras.Sequential([keras.Input((28, 28)), Flatten(), Dense(64, "relu"), Dense(units, activation)])
     model.compile("adam", loss, metrics=["accuracy"])
@@ -492,3 +509,10 @@ def make_confusion_matrix(y_true, y_pred, classes=None):
     matrix = np.zeros((y_true.max() + 1,) * 2, dtype=int)
     matrix[y_true, y_pred] += 1
     plot_matrix(matrix, classes)
+
+
+@mistake("share-abbreviated")
+def make_confusion_matrix(y_true, y_pred, classes=None):
+    matrix = confusion_matrix(y_true, y_pred)
+    labels = [[f"{count} ({100 * count / row.sum():2.0}%)" for count in row] for row in matrix]
+    plot_matrix(matrix, classes, np.array(labels))
