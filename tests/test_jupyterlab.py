@@ -75,7 +75,7 @@ def lab(browser, fragments, tmp_path_factory):
             return page
 
         yield open_in
-        server.terminate()
+        server.kill()
 
 
 @pytest.mark.parametrize("theme", THEMES)

@@ -22,7 +22,7 @@ def test_right_answers_pass_without_the_solutions_or_hidden_checks(clone):
     shutil.copy(ROOT / "examples/class/right.py", clone / "assignments/essentials/essentials.py")
     run = check(clone, "assignments/essentials")
     assert (run.returncode, run.stderr) == (0, "")
-    assert "13 passed" in run.stdout
+    assert "14 passed" in run.stdout
 
 
 def test_each_mistake_gives_one_short_finding_at_the_learners_line(clone):
@@ -38,7 +38,7 @@ def test_each_mistake_gives_one_short_finding_at_the_learners_line(clone):
 
 
 def test_a_selection_and_exit_first_work(clone):
-    assert "1 failed, 2 skipped, 10 deselected" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout
+    assert "1 failed, 2 skipped, 11 deselected" in check(clone, "assignments/essentials", "-k", "sigmoid").stdout
     stopped = check(clone, "assignments/essentials", "-x")
     assert "This is still the stub" in stopped.stdout
     assert "relu" not in stopped.stdout
