@@ -24,6 +24,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 sweep: $(INSTALLED)
 	$(BIN)/python -m pytest --full -rP tests/test_downloads.py tests/test_faults.py tests/test_fuzzing.py
@@ -38,6 +39,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput --peer-size $(PEER_SIZE)
 	$(BIN)/python -m benchmarks.throughput --peer nbgrader --peer-size 5 $(addprefix --assignment ,$(OTHERS))
 	$(BIN)/python -m benchmarks.split --size 40
+	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.selfcheck

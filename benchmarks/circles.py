@@ -1,4 +1,4 @@
-"""Measures how often a small but right circles model passes on one try, and so how often it would fail them all."""
+"""Measures how often a small circles model passes on one try, and so how often it would fail them all."""
 
 import argparse
 
@@ -9,7 +9,7 @@ from grader.batch.jobs import Job
 from grader.batch.references import authors_pool
 from grader.checking.recorded import read_recorded
 from grader.course import Course
-from grader.reading.slicing import Slicer
+from grader.reading.readings import Reader
 from grader.reading.source import Source
 from grader.reading.work import read_solution
 
@@ -20,11 +20,8 @@ MODELS = [
     ([4], "relu", "Adam(0.01)"),
     ([3], "relu", "Adam(0.01)"),
     ([3], "tanh", "Adam(0.01)"),
+    ([4, 4], "relu", "Adam(0.005)"),
     ([4, 4], "relu", "Adam()"),
-    ([4], "relu", "Adam()"),
-    ([4, 4], "relu", "SGD(0.1)"),
-    ([4, 4], "relu", "SGD()"),
-    ([16, 16], "relu", "SGD()"),
 ]
 _ANSWER = """import keras
 def build_circles_model():
@@ -43,7 +40,7 @@ def main(secrets: int, jobs: int | None) -> None:
         runs = pool.run((f"circles {n}", Job(assignment.name, solution, f"circles {n}")) for n in range(secrets))
         references = {secret: recorded.with_outputs(done.outputs) for secret, done in runs}
         for model in MODELS:
-            program = Slicer(Source.from_text("answer.py", _ANSWER.format(*model))).program(EXERCISE)
+            program = Reader(Source.from_text("answer.py", _ANSWER.format(*model))).narrow(EXERCISE)
             graded = pool.run((key, Job(assignment.name, program, key, each)) for key, each in references.items())
             verdicts = [done.verdict for _, done in graded]
             # Tries stop at the first pass and are independent, so passes over tries estimates the chance of one.

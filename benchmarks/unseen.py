@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,9 +10,12 @@ from grader.batch.jobs import Job
 from grader.batch.pool import Pool, usable_cores
 from grader.batch.references import run_references
 from grader.checking.recorded import read_recorded
-from grader.course import Course
-from grader.reading.slicing import Slicer
+from grader.checking.search import best_reading
+from grader.checking.verdict import Verdict
+from grader.course import Assignment, Course
+from grader.reading.program import Program
 from grader.reading.source import Source
+from grader.reading.work import Work
 from grader.running.confinement import plan_sandbox
 
 _HEADER = re.compile(r"^# --- (\w+) \| (right|wrong) \| (.*)\n", re.M)
@@ -35,26 +39,33 @@ def read_answers(path: Path) -> list[Labelled]:
     ]
 
 
+def _verdicts(pool: Pool, assignment: Assignment, answers: list[Labelled], secret: str) -> list[Verdict]:
+    references = run_references(pool, assignment, secret) if answers else {}
+    recording = read_recorded(assignment)
+
+    def judge(program: Program) -> Verdict:
+        recorded = recording[program.name].with_outputs(references[program.name].outputs)
+        return pool.submit(Job(assignment.name, program, secret, recorded)).result().verdict
+
+    def best(answer: Labelled) -> Verdict:
+        return best_reading(Work.of(Source.from_text("answer.py", answer.code), assignment), answer.exercise, judge)[1]
+
+    with ThreadPoolExecutor(pool.cores) as threads:
+        return list(threads.map(best, answers))
+
+
 def main(files: list[Path], secret: str) -> int:
     answers = [answer for path in files for answer in read_answers(path)]
     course, missed = Course.bundled(), 0
     with Pool(course.assignments([]), usable_cores(), plan_sandbox([course.root])) as pool:
         for assignment in course.assignments([]):
-            if not (own := [answer for answer in answers if answer.exercise in assignment.exercises]):
-                continue
-            references, recording = run_references(pool, assignment, secret), read_recorded(assignment)
-            jobs = []
-            for answer in own:
-                name = answer.exercise
-                recorded = recording[name].with_outputs(references[name].outputs)
-                program = Slicer(Source.from_text("answer.py", answer.code)).program(name)
-                jobs.append((answer, Job(assignment.name, program, secret, recorded)))
-            for answer, done in pool.run(jobs):
-                agrees = not done.fault and (done.verdict.outcome == "passed") == answer.is_right
+            own = [answer for answer in answers if answer.exercise in assignment.exercises]
+            for answer, verdict in zip(own, _verdicts(pool, assignment, own, secret), strict=True):
+                agrees = verdict.score is not None and (verdict.outcome == "passed") == answer.is_right
                 missed += not agrees
                 if not (agrees and answer.is_right):
                     print(f"{'ok  ' if agrees else 'MISS'} {answer.place} {answer.exercise}: {answer.note}")
-                    for finding in done.verdict.findings:
+                    for finding in verdict.findings:
                         print(f"       {finding.cause}: {finding.why or finding.message}")
     print(f"{len(answers) - missed} of {len(answers)} verdicts agree with the labels")
     return 1 if missed else 0

@@ -32,8 +32,8 @@ def normalize_images(images):
 def build_circles_model():
     """Fix the one bug. Return a compiled, untrained model that tells two rings of points apart.
 
-    Each point has 2 features and a label of 0 or 1. The check trains your model on 800 points in batches of 32,
-    for 25 epochs, or up to 400 if it is still learning, and scores it on 200 others.
+    Each point has 2 features and a label of 0 or 1. The check trains your model on 800 points,
+    for 25 epochs in batches of 32, and scores it on 200 others.
     """
     model = keras.Sequential(
         [

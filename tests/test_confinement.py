@@ -35,7 +35,7 @@ def test_the_solution_cannot_be_imported(judge):
 
 def test_the_scratch_folder_works_and_starts_empty_each_time(judge):
     code = "import os\nimport numpy as np\nFILES = os.listdir()\ndef relu(x):\n    open('kept', 'w').write('x')\n"
-    code += "    return np.maximum(x, 0) if FILES == ['submission.py'] else None"
+    code += "    return np.maximum(x, 0) if sorted(FILES) == ['.line', 'submission.py'] else None"
     assert [summary(judge("relu", code)) for _ in range(3)] == [("passed",)] * 3
 
 

@@ -74,7 +74,7 @@ def test_each_student_has_a_versioned_record_and_a_report(graded):
     out, results = graded
     for student, result in results.items():
         stored = json.loads((out / "results" / student / "essentials.json").read_text())
-        assert (stored["format"], stored["score"]) == (1, result["score"])
+        assert (stored["format"], stored["score"]) == (2, result["score"])
         assert result["report"] == str(out / "reports" / student / "essentials/report.html")
         assert student in (out / "reports" / student / "essentials/report.html").read_text()
 

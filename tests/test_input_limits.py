@@ -11,6 +11,7 @@ from tests.damage import zipped
 from tests.downloads import write_folder
 from tests.support import UNWRITTEN, results_of, small_course
 
+TANGLED = "x = 1\n" + "x += 1\n" * 100_000 + UNWRITTEN.replace("== y_pred)", "== y_pred) * x / 100_001")
 MEGABYTE = bytes(10**6)
 
 
@@ -69,11 +70,11 @@ def test_each_limit(tmp_path):
             zipped({"metrics.py": f"import big\n{UNWRITTEN}", "big.py": "x = 1\n" * 200_000}),
             "files that metrics.py imports",
         ),
-        "tangled": (zipped({"a.py": "x = 1\n" + "x += 1\n" * 3000 + "def accuracy(): return x"}), "too many ways"),
     }
     write_folder(
         tmp_path / "class",
-        {f"{name}.zip": content for name, (content, _) in (refused | unreadable).items()} | {"fine.py": UNWRITTEN},
+        {f"{name}.zip": content for name, (content, _) in (refused | unreadable).items()}
+        | {"fine.py": UNWRITTEN, "tangled.py": TANGLED},
     )
 
     def cap():
@@ -93,6 +94,7 @@ def test_each_limit(tmp_path):
         [sys.executable, "-m", "grader", *command], capture_output=True, text=True, preexec_fn=cap, timeout=300
     )
     results, listed = results_of(run), run.stderr.splitlines()
+    assert results.pop("tangled")["score"] == 7
     assert (run.returncode, results.pop("fine")["score"], sorted(results)) == (2, 7, sorted(unreadable))
     assert [name for name, (_, reason) in unreadable.items() if reason not in json.dumps(results[name])] == []
     assert [

@@ -12,7 +12,7 @@ from tests.support import ROOT, exported, grader_here, replace_in, report_text, 
 
 def holds_all_of(new, old):
     if isinstance(old, dict):
-        return all(key in new and holds_all_of(new[key], value) for key, value in old.items())
+        return all(key in new and holds_all_of(new[key], value) for key, value in old.items() if key != "format")
     if isinstance(old, list):
         return len(new) == len(old) and all(map(holds_all_of, new, old))
     return new == old

@@ -71,7 +71,7 @@ def test_the_logits_form_of_the_circles_model_passes(judge):
     code = FIX_STUBS.replace('loss="binary_crossentropy"', "loss=keras.losses.BinaryCrossentropy(from_logits=True)")
     verdict = judge("build_circles_model", code)
     assert summary(verdict) == ("passed",)
-    assert len(verdict.curves["loss"]) in (25, 50, 100, 200, 400)
+    assert len(verdict.curves["loss"]) == 25
 
 
 def test_no_output_activation_fails_although_the_model_reaches_99_percent(judge):

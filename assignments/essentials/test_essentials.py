@@ -22,7 +22,6 @@ PREDICTED = AxisMeaning("predicted class", r"pred|guess|model|output|estimat|ass
 CIRCLES_SLACK = 0.1
 # Even a model that learns the rings on only one seed in five fails all of these less than once in 10,000.
 CIRCLES_TRIES = 48
-CIRCLES_ROUNDS = (25, 25, 50, 100, 200)  # epochs
 FASHION_SLACK = 0.1
 SHAPES = ((2, 3, 4), (4, 4), (3, 1), (2, 3, 1, 4))
 
@@ -40,15 +39,8 @@ def sound_circles_model(learner):
 
 
 def trained_circles_model(learner):
-    """Trains in rounds, until the model has learnt the rings or has stopped learning."""
-    model, (points, labels), last_loss = once(learner, sound_circles_model), datasets.circles(800), np.inf
-    for epochs in CIRCLES_ROUNDS:
-        fit(model, points, labels, epochs=epochs, batch_size=32)
-        chances = probabilities(model, points)[np.arange(len(labels)), labels]
-        loss = -np.mean(np.log(np.maximum(chances, 1e-7)))
-        if np.mean(chances > 0.5) >= 0.95 or not loss < last_loss - 0.001:
-            break
-        last_loss = loss
+    model = once(learner, sound_circles_model)
+    fit(model, *datasets.circles(800), epochs=25, batch_size=32)
     return model
 
 

@@ -27,14 +27,16 @@ def _can_set_attribute(node: ast.AST) -> bool:
     return isinstance(node, ast.Name) and node.id in _CAN_SET_ATTRIBUTES
 
 
-def unused_parameters(program: Program) -> list[tuple[str, bool]]:
-    """Each parameter that the function never reads, and whether it is optional."""
+def unused_parameters(program: Program, count: int) -> list[tuple[str, bool]]:
+    """Each of the first `count` parameters that the function never reads, and whether it is optional."""
     node = program.node
     if not isinstance(node, FUNCTIONS):
         return []
     read = {part.id for part in ast.walk(node) if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)}
     names = [argument.arg for argument in node.args.args]
-    return [(name, n >= len(names) - len(node.args.defaults)) for n, name in enumerate(names) if name not in read]
+    return [
+        (name, n >= len(names) - len(node.args.defaults)) for n, name in enumerate(names[:count]) if name not in read
+    ]
 
 
 def line_near(program: Program, pattern: str = "") -> int | None:

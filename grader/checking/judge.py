@@ -28,7 +28,7 @@ from grader.errors import GraderFault
 from grader.reading.cells import parse_quietly
 from grader.reading.names import imported_packages
 from grader.reading.program import Program
-from grader.reading.stubs import is_blank, is_unchanged
+from grader.reading.stubs import is_blank, is_unchanged, parameter_count
 from grader.running.child.libraries import TENSORFLOW
 from grader.running.launchers import Launcher
 from grader.running.messages import Form
@@ -145,7 +145,8 @@ def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded:
     if mistake := recognise(attempt.symptoms, recorded.mistakes):
         line = line_near(program, mistake.near) if mistake.near else diagnosis.finding.line
         diagnosis = diagnosis.reworded(cause=mistake.cause, why=mistake.why, step=mistake.step, line=line)
-    if better := ignored_argument(program, diagnosis.depth):
+    # A parameter that the learner has added may well go unused.
+    if better := ignored_argument(program, diagnosis.depth, parameter_count(recorded.stub)):
         return diagnosis.reworded(cause=better.cause, why=better.why, step=better.step, line=better.line)
     return diagnosis
 

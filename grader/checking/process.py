@@ -43,7 +43,7 @@ class Process:
         self.supervisor: Supervisor | None = None
         self._loaded_try: int | None = None
         self._load_failure: Exception | None = None
-        self._was_measured_inside = bool(setup.by_hand)
+        self._was_measured_inside = False
         self.passed_over: Error | None = None
         self.stalled_at: int | None = None  # the top-level line that the first load did not get past
         self.took_shortcuts = False
@@ -55,9 +55,10 @@ class Process:
 
     @property
     def alarm(self) -> Alarm | None:
-        """A function's result cannot be forged, so merely looking around matters only where the child measured."""
+        """A function's result is compared outside the child, so for a plain function most alarms do not matter."""
+        matters = {"engine": True, "looked": bool(self._setup.by_hand), "library": False}
         alarms = self.supervisor.alarms if self.supervisor else []
-        return next((each for each in alarms if each != "looked" or self._was_measured_inside), None)
+        return next((each for each in alarms if self._was_measured_inside or matters[each]), None)
 
     def load(self, try_number: int) -> None:
         """Each try starts from fresh statements, with another seed. A load that has failed is not repeated."""

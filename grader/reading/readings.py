@@ -46,7 +46,8 @@ class Reader:
             # Only a statement that does not show the name could replace a stub.
             yield self._whole(narrow, None if is_blank(narrow) else narrow.definition)
         bindings = (each for each in reversed(self.top_level.whole) if each.node and name in each.names.binds)
-        if (last := next(bindings, narrow.definition)) is not narrow.definition:
+        last = next((each for each in bindings if not isinstance(each.node, ast.Delete)), narrow.definition)
+        if last is not narrow.definition:
             yield self._whole(narrow, last)
 
     def _sliced(self, name: str, index: int | None, cut: Slice) -> Program:
@@ -54,7 +55,8 @@ class Reader:
         lookalike = definitions.find_lookalike(slicer, name, index, self._exercises)
         # What changes the answer later, as `answer.scale = 2` does, counts up to the next binding of its name.
         later = (each for each in slicer.binders.get(name, ()) if index is not None and each > index)
-        statements = slicer.at(cut(slicer, [(name, next(later, len(slicer.statements)))]))
+        is_only_deleted = index is None and name in slicer.binders
+        statements = slicer.at(cut(slicer, [] if is_only_deleted else [(name, next(later, len(slicer.statements)))]))
         if index is None:
             return self._modules.complete(Program(name, statements, lookalike=lookalike), cut)
         definition = slicer.statements[index]

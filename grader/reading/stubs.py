@@ -57,6 +57,11 @@ def is_unchanged(program: Program, stub: str) -> bool:
         return False
 
 
+def parameter_count(stub: str) -> int:
+    node = parse_quietly(stub).body[0]
+    return len(node.args.args) if isinstance(node, FUNCTIONS) else 0
+
+
 def is_started(program: Program, stub: str) -> bool:
     is_there = bool(program.definition or program.lookalike)
     return bool(program.written) or (is_there and not (is_blank(program) or is_unchanged(program, stub)))

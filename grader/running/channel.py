@@ -32,8 +32,9 @@ class Channel:
     def send(self, message: object) -> None:
         self.send_bytes(msgspec.msgpack.encode(message))
 
-    def send_bytes(self, body: bytes) -> None:
-        for part in (_HEADER.pack(len(body)), body):
+    def send_bytes(self, *parts: bytes) -> None:
+        """As one message."""
+        for part in (_HEADER.pack(sum(map(len, parts))), *parts):
             rest = memoryview(part)
             while rest:
                 self._wait(writing=True)

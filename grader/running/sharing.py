@@ -6,6 +6,7 @@ from collections import deque
 
 import numpy as np
 
+IS_POSSIBLE = hasattr(os, "memfd_create")  # some builds of Python lack it
 LEAST_BYTES = 2**20
 _MOST_KEPT = 4
 

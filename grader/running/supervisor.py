@@ -146,7 +146,7 @@ class Supervisor:
 
     def _send(self, request: Request) -> None:
         large: dict[int, Array] = {}
-        if isinstance(request, Call) and isinstance(self._launcher, ForkLauncher):
+        if isinstance(request, Call) and isinstance(self._launcher, ForkLauncher) and sharing.IS_POSSIBLE:
             arrays = {index: each for index, each in enumerate(request.arguments) if isinstance(each, Array)}
             large = {index: each for index, each in arrays.items() if len(each.data) >= sharing.LEAST_BYTES}
             for index, each in large.items():

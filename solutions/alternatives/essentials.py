@@ -117,12 +117,6 @@ def build_circles_model():
     return narrow_model()
 
 
-def build_circles_model():
-    model = keras.Sequential([Dense(8, "relu"), Dense(8, "relu"), Dense(1, "sigmoid")])
-    model.compile("adam", "binary_crossentropy")  # At the default rate, 25 epochs are too few.
-    return model
-
-
 def train_fashion_model(images, labels):
     model = keras.Sequential([Flatten(), Dense(64, "relu"), Dense(10, "softmax")])
     model.compile("adam", "categorical_crossentropy", metrics=["accuracy"])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from grader.checking.session import Learner, derive_seed, session_of
+from grader.checking.process import derive_seed
+from grader.checking.session import Learner, session_of
 
 
 def secret_order(learner: Learner, count: int) -> np.ndarray:

@@ -115,9 +115,9 @@ def syntax_error(statement: Statement) -> Finding:
     )
 
 
-def ignored_argument(program: Program, depth: Depth) -> Finding | None:
+def ignored_argument(program: Program, depth: Depth, count: int) -> Finding | None:
     """A parameter that is never read explains a failure better than the symptoms do, above all beside a global."""
-    for parameter, optional in unused_parameters(program):
+    for parameter, optional in unused_parameters(program, count):
         for name in sorted(
             program.data_globals, key=lambda name: (-SequenceMatcher(None, name, parameter).ratio(), name)
         ):

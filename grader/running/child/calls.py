@@ -129,7 +129,7 @@ def _differs(original: Any, argument: Any) -> bool:
         return False
     if isinstance(original, np.ndarray):
         same_kind = (original.shape, original.dtype) == (argument.shape, argument.dtype)
-        return not same_kind or not (np.array_equal(original, argument) or original.tobytes() == argument.tobytes())
+        return not same_kind or not ((original == argument).all() or original.tobytes() == argument.tobytes())
     if isinstance(original, list | dict):
         return repr(original) != repr(argument)
     return not original.equals(argument)

@@ -52,7 +52,7 @@ def serve(connection: socket, confine: Callable[[str], str]) -> None:
                 with suppress(Exception):
                     stream.flush()  # type: ignore[union-attr]
             audit(guard.SEAL, body := encode(reply), seals)
-            channel.send_bytes(body + seals.pop())
+            channel.send_bytes(body, seals.pop())
 
 
 def _shared(channel: Channel, request: Call, index: int) -> np.ndarray:
