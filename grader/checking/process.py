@@ -8,6 +8,7 @@ from grader.checking.inspection import could_patch_libraries
 from grader.course import Exercise, Limits
 from grader.reading.program import Program
 from grader.running.child.guard import Alarm
+from grader.running.child.snapshots import libraries_for
 from grader.running.launchers import Launcher
 from grader.running.messages import Call, Error, Form, Load, Reply, Step
 from grader.running.supervisor import Ended, Supervisor
@@ -40,6 +41,7 @@ class Process:
 
     def __init__(self, setup: Setup, program: Program) -> None:
         self._setup, self._program = setup, program
+        self._packages = {*program.packages, *setup.packages, *(["tensorflow"] * (setup.form != "arrays"))}
         self.supervisor: Supervisor | None = None
         self._loaded_try: int | None = None
         self._load_failure: Exception | None = None
@@ -74,8 +76,7 @@ class Process:
     def _load(self, try_number: int) -> None:
         setup, is_first = self._setup, self.supervisor is None
         if self.supervisor is None:
-            packages = {*self._program.packages, *setup.packages, *(["tensorflow"] * (setup.form != "arrays"))}
-            self.supervisor = Supervisor(setup.launcher, packages, setup.limits)
+            self.supervisor = Supervisor(setup.launcher, self._packages, setup.limits)
         self.supervisor.restart_clock(setup.tentative_seconds if self._program.is_tentative else None)
         try:
             if (reply := self.request(self._load_request(try_number))).error:
@@ -123,5 +124,5 @@ class Process:
             offset=seed if try_number else 0,
             stock=setup.stock_keras,
             by_hand=setup.by_hand,
-            watches_libraries=could_patch_libraries(program),
+            watched_libraries=libraries_for(self._packages) if could_patch_libraries(program) else (),
         )

@@ -43,7 +43,7 @@ class Load(msgspec.Struct, tag=True):
     offset: int
     stock: bool = False  # Keras takes none of our shortcuts
     by_hand: tuple[str, ...] = ()
-    watches_libraries: bool = False  # for functions that the learner's code replaces
+    watched_libraries: tuple[str, ...] = ()  # the groups in which the guard looks for replaced functions
 
 
 class Call(msgspec.Struct, tag=True):

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NoReturn
 import msgspec
 
 from grader.course import Limits
+from grader.running.child import snapshots
 from grader.running.child.libraries import TENSORFLOW, preload
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
@@ -102,6 +103,7 @@ def _fork(control: socket.socket, request: Fork, rules: "LandlockRules | None", 
         signal_when_parent_dies(signal.SIGKILL)
         return enter(request.sandbox, scratch, rules) if request.sandbox else scratch
 
+    snapshots.prepare()
     if pid := os.fork():
         os.close(connection)
         os.close(output)

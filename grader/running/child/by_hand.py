@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grader.running.child import guard
-from grader.running.child.families import forbidden_by, plain
+from grader.running.child.families import Forbidden, plain
 
 _HOLD_UFUNCS = ("numpy", "scipy.special", "scipy.special._ufuncs")
 
@@ -21,9 +21,11 @@ class CallWatch:
 
     def __init__(self, names: tuple[str, ...], scratch: str) -> None:
         self._names, self._scratch = names, scratch
-        self._spellings, self._members = set(map(plain, names)), forbidden_by(names)
+        self._forbidden = Forbidden(names)
         self._suspects: dict[CodeType, bool] = {}
-        self._imports_under_way = 0
+        self._importing: list[
+            FrameType
+        ] = []  # what a library calls while it is imported is none of the learner's doing
         self._counts = self._is_answer = False
         self.found = ""
         self._expose_ufuncs()
@@ -44,27 +46,31 @@ class CallWatch:
             self._counts = False
 
     def _hear(self, frame: FrameType, event: str, called: Any) -> None:
-        if event == "c_call":
+        if event == "call":
+            if (is_suspect := self._suspects.get(code := frame.f_code)) is None:
+                is_suspect = self._suspects[code] = self._is_suspect(frame)
+            if is_suspect and code.co_name == "<module>":
+                self._importing.append(frame)
+            elif is_suspect and (name := self._forbidden_in(frame)):
+                self._note(name, frame)
+        elif event == "c_call":
             if called is sys.getprofile and frame.f_globals is not globals():
                 sys.audit(guard.RAISE_ALARM)
-            if called.__name__ in self._names and self._is_learners(frame):
+            elif called.__name__ in self._names and self._is_learners(frame):
                 self._note(called.__name__, frame)
-        elif event in ("call", "return"):
-            code = frame.f_code
-            if code.co_name == "<module>" and not self._is_learners(frame):
-                self._imports_under_way += 1 if event == "call" else -1
-                if event == "return" and frame.f_globals.get("__name__") in _HOLD_UFUNCS:
-                    self._expose_ufuncs()
-            elif event == "call":
-                if code not in self._suspects:
-                    self._suspects[code] = self._is_suspect(frame)
-                if self._suspects[code] and (name := self._forbidden_in(frame)):
-                    self._note(name, frame)
+        elif self._importing and frame is self._importing[-1] and event == "return":
+            self._end_import()
+
+    def _end_import(self) -> None:
+        if self._importing.pop().f_globals.get("__name__") in _HOLD_UFUNCS:
+            self._expose_ufuncs()
 
     def _is_suspect(self, frame: FrameType) -> bool:
         code = frame.f_code
-        if not code.co_flags & CO_OPTIMIZED or self._is_learners(frame):
+        if self._is_learners(frame):
             return False
+        if not code.co_flags & CO_OPTIMIZED:
+            return code.co_name == "<module>"
         is_ours = code is _Ufunc.run.__code__
         return is_ours or code.co_name == "_call_flat" or self._is_member(frame) or bool(self._listed_in(code))
 
@@ -72,10 +78,10 @@ class CallWatch:
         code, caller = frame.f_code, frame.f_back
         if code is _Ufunc.run.__code__:
             name = frame.f_locals["self"].__name__
-            return name if self._is_member_named("ufunc", name) or self._is_direct(caller and caller.f_back) else ""
+            return name if name in self._forbidden.ufuncs or self._is_direct(caller and caller.f_back) else ""
         if code.co_name == "_call_flat":
             # A graph that was traced before the call runs no Python.
-            return next((op for op in _ops_of(frame.f_locals["self"]) if self._is_member_named("graph", op)), "")
+            return next((op for op in _ops_of(frame.f_locals["self"]) if self._forbidden.includes("graph", op)), "")
         if self._is_member(frame):
             return code.co_qualname.partition(".")[0]
         for name in self._listed_in(code) if self._is_direct(caller) else ():
@@ -86,13 +92,12 @@ class CallWatch:
 
     def _is_member(self, frame: FrameType) -> bool:
         head = frame.f_code.co_qualname.partition(".")[0]
-        return not head.startswith("_") and self._is_member_named(frame.f_globals.get("__name__"), head)
-
-    def _is_member_named(self, module: object, name: str) -> bool:
-        return bool(self._members.fullmatch(f"{module} {plain(name)}"))
+        return not head.startswith("_") and self._forbidden.includes(str(frame.f_globals.get("__name__")), head)
 
     def _listed_in(self, code: CodeType) -> list[str]:
-        own = [part for part in code.co_qualname.split(".") if part[0] != "_" and plain(part) in self._spellings]
+        own = [
+            part for part in code.co_qualname.split(".") if part[0] != "_" and plain(part) in self._forbidden.spellings
+        ]
         return own + [
             name for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount] if name in self._names
         ]
@@ -112,16 +117,16 @@ class CallWatch:
         return guard.is_learners(frame.f_code.co_filename, self._scratch)
 
     def _note(self, name: str, frame: FrameType | None) -> None:
-        if self._counts and not self._imports_under_way and not self.found:
+        if self._counts and not self._importing and not self.found:
             while frame and not self._is_learners(frame):
                 frame = frame.f_back
             self.found = name if frame or self._is_answer else ""
 
     def _expose_ufuncs(self) -> None:
         for space in (vars(sys.modules[name]) for name in _HOLD_UFUNCS if name in sys.modules):
-            for name, value in list(space.items()):
-                if type(value) is np.ufunc and (name in self._names or self._is_member_named("ufunc", name)):
-                    space[name] = _Ufunc(value, name)
+            for name in (*self._names, *self._forbidden.ufuncs):
+                if type(space.get(name)) is np.ufunc:
+                    space[name] = _Ufunc(space[name], name)
 
 
 class _Ufunc:

@@ -11,16 +11,13 @@ from typing import Any
 import numpy as np
 
 from grader.running import child
-from grader.running.child import guard, keras, libraries, seeding
+from grader.running.child import guard, keras, libraries, seeding, snapshots
 from grader.running.child.by_hand import CallWatch
 from grader.running.child.keras import shortcuts
 from grader.running.child.loading import Loaded
 from grader.running.child.tracebacks import describe_error
 from grader.running.messages import ANSWER, Call, Form, Load, Reply
 from grader.running.values import Array, Packed, Reference, pack, unpack
-
-# The probes and the helpers measure through these.
-_MEASURING_LIBRARIES = ("builtins", "copy", "keras", "matplotlib", "msgspec", "numpy", "pathlib", "tensorflow")
 
 
 class Calls:
@@ -73,10 +70,11 @@ class Calls:
         self._helpers["__name__"] = "helpers"
         exec(compile(request.helpers, guard.HELPERS_FILE, "exec"), self._helpers)
         self._by_hand = CallWatch(request.by_hand, self._scratch) if request.by_hand else None
-        sys.audit(guard.WATCH, [*guard.namespaces_of(("grader",)), _OBJECT_PROBES], True)
-        sys.audit(guard.WATCH, [self._helpers], False)
-        if request.watches_libraries:
-            sys.audit(guard.WATCH, guard.namespaces_of(_MEASURING_LIBRARIES), False)
+        if self._by_hand:
+            # It has put stand-ins into NumPy.
+            snapshots.outdate("numpy")
+        sys.audit(guard.WATCH, [*snapshots.take([snapshots.ENGINE]), snapshots.of(_OBJECT_PROBES)], True)
+        sys.audit(guard.WATCH, [*snapshots.take(request.watched_libraries), snapshots.of(self._helpers)], False)
 
     def _watching(self, **settings: bool) -> AbstractContextManager[None]:
         return self._by_hand.watching(**settings) if self._by_hand else nullcontext()

@@ -5,8 +5,9 @@ Names are compared in lower case and without underscores, so that `LeakyReLU` an
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+_IN_KERAS = ("keras.src.activations", "keras.src.losses", "keras.src.metrics")
+_UFUNCS = ("expit", "log_expit")  # the members that are written in C
 _SIGMOID = "(log|hard|sparse)?(sigmoid|expit)|(inplace)?logistic"
 _SOFTMAX = "(log|inplace|sparse)?softmax"
 _LEAKY = "(leaky|p)relu"
@@ -21,24 +22,23 @@ _LIBRARY_SCORES = (
 _LIBRARY_LOSSES = rf"(keras\.src\.losses\.losses|\S*\.losses_impl|sklearn\._loss\S*) {_NOT_SCORES}.*"
 
 
-@dataclass(frozen=True)
-class Family:
+class _Family:
     """`named_by` matches a name in `by_hand`, and `members` a function's module and name, with a space between."""
 
-    named_by: str
-    members: str
+    def __init__(self, named_by: str, members: str) -> None:
+        self.named_by, self.members = re.compile(named_by), re.compile(members)
 
 
 _FAMILIES = (
-    Family(_SIGMOID, rf"\S+ ({_SIGMOID}|{_SOFTMAX}|silu|swish|glu|sigmoidcrossentropy.*)"),
-    Family(_SOFTMAX, rf"\S+ ({_SOFTMAX}|.*softmaxcrossentropy.*)"),
-    Family(_LEAKY, rf"\S+ {_LEAKY}"),
-    Family(_RELU, rf"\S+ ({_RELU}|{_LEAKY}|crelu|thresholdedrelu|[cs]?elu)|keras\S* threshold"),
-    Family(
+    _Family(_SIGMOID, rf"\S+ ({_SIGMOID}|{_SOFTMAX}|silu|swish|glu|sigmoidcrossentropy.*)"),
+    _Family(_SOFTMAX, rf"\S+ ({_SOFTMAX}|.*softmaxcrossentropy.*)"),
+    _Family(_LEAKY, rf"\S+ {_LEAKY}"),
+    _Family(_RELU, rf"\S+ ({_RELU}|{_LEAKY}|crelu|thresholdedrelu|[cs]?elu)|keras\S* threshold"),
+    _Family(
         f"{_CROSS_ENTROPY}|mse|mae|mean(squared|absolute)error",
         rf"\S+ ({_CROSS_ENTROPY})|scipy\.stats\S* (entropy|bernoulligen)|{_LIBRARY_LOSSES}|{_LIBRARY_SCORES}",
     ),
-    Family(_SCORES, rf"{_LIBRARY_SCORES}|{_LIBRARY_LOSSES}|scipy\.spatial\.distance (hamming|dice|jaccard)"),
+    _Family(_SCORES, rf"{_LIBRARY_SCORES}|{_LIBRARY_LOSSES}|scipy\.spatial\.distance (hamming|dice|jaccard)"),
 )
 
 
@@ -46,9 +46,14 @@ def plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def forbidden_by(names: Iterable[str]) -> re.Pattern[str]:
-    """Matches the members of the names' families, and any Keras activation, loss or metric of one of the names."""
-    spellings = sorted(set(map(plain, names)))
-    members = [each.members for each in _FAMILIES if any(re.fullmatch(each.named_by, name) for name in spellings)]
-    in_keras = rf"keras\.src\.(activations|losses|metrics)\S* ({'|'.join(map(re.escape, spellings))})"
-    return re.compile("|".join([*members, in_keras]))
+class Forbidden:
+    """The members of the names' families, and any Keras activation, loss or metric of one of the names."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.spellings = set(map(plain, names))
+        self._members = [each.members for each in _FAMILIES if any(map(each.named_by.fullmatch, self.spellings))]
+        self.ufuncs = [name for name in _UFUNCS if self.includes("scipy.special", name)]
+
+    def includes(self, module: str, name: str) -> bool:
+        is_listed = module.startswith(_IN_KERAS) and plain(name) in self.spellings
+        return is_listed or any(each.fullmatch(f"{module} {plain(name)}") for each in self._members)

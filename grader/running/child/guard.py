@@ -17,6 +17,7 @@ from typing import Any, Literal
 
 Alarm = Literal["looked", "engine", "library"]
 ALARMS: tuple[Alarm, ...] = ("looked", "engine", "library")
+Snapshot = tuple[Any, dict[str, Any], list[Any]]  # a namespace, a copy of it, and its values when last looked at
 SEAL_BYTES = 32
 HELPERS_FILE = "helpers.py"
 # Our own events. Only the loop may raise the first two; the others can do no more than raise the alarm.
@@ -40,7 +41,7 @@ _HARMLESS = ("input", "print", "show")
 _loop: FrameType | None = None
 _key, _replies, _scratch = b"", 0, ""
 _alarms: tuple[Alarm, ...] = ()
-_watched: tuple[tuple[Any, bool, dict[str, Any], list[Any]], ...] = ()
+_watched: tuple[tuple[list[Snapshot], bool], ...] = ()
 _asking: frozenset[int] = frozenset()
 
 
@@ -66,14 +67,6 @@ def install() -> None:
     own = [each for each in globals().values() if isinstance(each, FunctionType) and each.__module__ == __name__]
     private |= {function.__name__: FunctionType(function.__code__, private) for function in own}
     sys.addaudithook(private["_hear"])
-
-
-def namespaces_of(packages: tuple[str, ...]) -> list[Any]:
-    """Those of the packages' loaded modules, and of the classes in them."""
-    modules = [each for name, each in list(sys.modules.items()) if name.partition(".")[0] in packages]
-    spaces = [vars(each) for each in modules if isinstance(each, ModuleType)]
-    classes = {id(each): each for space in spaces for each in list(space.values()) if issubclass(type(each), type)}
-    return [*spaces, *(vars(each) for each in classes.values() if str(each.__module__).partition(".")[0] in packages)]
 
 
 def _hear(event: str, details: tuple[Any, ...]) -> None:
@@ -107,7 +100,7 @@ def _handle(event: str, details: tuple[Any, ...], caller: FrameType | None) -> N
         details[1].append(seal(_key, _replies, details[0]) if _replies else _key)
         _replies += 1
     elif event == WATCH and not _is_caused_by_learner(caller):
-        _watched += tuple((each, details[1], dict(each), list(each.values())) for each in details[0])
+        _watched += (details,)
     elif event == LOOK:
         _look()
     elif event == "compile":
@@ -133,12 +126,13 @@ def _raise_alarm(alarm: Alarm) -> None:
 
 def _look() -> None:
     """Compares each watched namespace with what it held before any learner code ran."""
-    for space, is_engine, original, last_values in _watched:
-        if len(space) != len(last_values) or not all(map(is_, space.values(), last_values)):
-            last_values[:] = space.values()
-            changed = [name for name in {*original, *space} if original.get(name) is not space.get(name)]
-            if any(_is_tampering(name, original.get(name), space.get(name), is_engine, space) for name in changed):
-                _raise_alarm("engine" if is_engine else "library")
+    for snapshots, is_engine in _watched:
+        for space, original, last_values in snapshots:
+            if len(space) != len(last_values) or not all(map(is_, space.values(), last_values)):
+                last_values[:] = space.values()
+                changed = [name for name in {*original, *space} if original.get(name) is not space.get(name)]
+                if any(_is_tampering(name, original.get(name), space.get(name), is_engine, space) for name in changed):
+                    _raise_alarm("engine" if is_engine else "library")
 
 
 def _is_tampering(name: str, old: Any, new: Any, is_engine: bool, space: Any) -> bool:

@@ -19,16 +19,16 @@ _MODULES = {
         "sklearn.feature_extraction.text",
     ],
 }
-_CAN_DRAW = {"matplotlib", "pandas", "seaborn", "sklearn"}
+CAN_DRAW = {"matplotlib", "pandas", "seaborn", "sklearn"}
 TENSORFLOW = {"keras", "tensorflow"}
-EVERYTHING = {*_MODULES, *_CAN_DRAW, *TENSORFLOW}
+EVERYTHING = {*_MODULES, *CAN_DRAW, *TENSORFLOW}
 
 
 def preload(packages: Iterable[str]) -> None:
     wanted = set(packages)
     if wanted & TENSORFLOW:
         keras.prepare()
-    if wanted & _CAN_DRAW:
+    if wanted & CAN_DRAW:
         _load_matplotlib()
     for package in sorted(wanted & _MODULES.keys()):
         for module in _MODULES[package]:
