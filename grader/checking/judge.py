@@ -91,7 +91,7 @@ class Judge:
         verdict.is_repeatable = score is not None and not any(is_stop(miss.problem) for miss in attempt.misses)
         errors = [evidence.passed_over, *(miss.problem for miss in attempt.misses if isinstance(miss.problem, Raised))]
         verdict.has_raised = any(errors) and not unchanged
-        verdict.stalled_in_top_level = bool(attempt.stalled_at)
+        verdict.top_level = "stalled" if attempt.stalled_at else "raised" if evidence.passed_over else "ran"
         return verdict, attempt.symptoms
 
     def _from_text_alone(self, program: Program) -> Verdict | None:

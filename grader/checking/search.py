@@ -21,12 +21,17 @@ def search_readings(work: Work, name: str) -> Search:
     """Yields each program to judge, and is sent its verdict. Returns the best pair."""
     first = work.programs[name]
     judged = [(first, (yield first))]
-    further = work.reader.further(first, has_raised=judged[0][1].has_raised)
+    # Statements that could have changed the answer's data count against it only where they ran without trouble.
+    if first.is_tentative and _is_in_doubt(judged[0][1]):
+        narrow = work.reader.narrow(name)
+        judged = [pair for pair in judged if pair[1].outcome == "held"] + [(narrow, (yield narrow))]
+    start, start_verdict = judged[-1]
+    further = work.reader.further(start, has_raised=start_verdict.has_raised)
     stalled: set[int] = set()
     while judged[-1][1].outcome not in _FINAL:
         last, verdict = judged[-1]
         candidates: Iterable[Program] = further
-        if verdict.stalled_in_top_level:
+        if verdict.top_level == "stalled":
             stalled.add(verdict.findings[0].line or 0)
             candidates = chain([last], further)
         # Each stall takes a whole time limit, so after a few only the definitions are left to try.
@@ -36,7 +41,7 @@ def search_readings(work: Work, name: str) -> Search:
         if not (program := next((each for each in programs if all(each != old for old, _ in judged)), None)):
             break
         judged.append((program, (yield program)))
-    program, verdict = max(judged, key=lambda pair: _merit(pair[1], judged[0][1]))
+    program, verdict = max(judged, key=lambda pair: _merit(pair[1], start_verdict))
     is_repeatable = verdict.outcome == "passed" or all(each.is_repeatable for _, each in judged)
     return program, msgspec.structs.replace(verdict, is_repeatable=is_repeatable)
 
@@ -59,6 +64,10 @@ def at_own_lines(verdict: Verdict, canonical: Canonical) -> Verdict:
     for finding in verdict.findings:
         finding.line = canonical.own_lines.get(finding.line or 0)
     return verdict
+
+
+def _is_in_doubt(verdict: Verdict) -> bool:
+    return verdict.outcome == "held" or (verdict.outcome not in _FINAL and verdict.top_level != "ran")
 
 
 def _merit(verdict: Verdict, first: Verdict) -> tuple[bool, float, int, bool]:

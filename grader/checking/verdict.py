@@ -100,7 +100,8 @@ class Verdict(msgspec.Struct, kw_only=True):
     # False where a limit, or what is installed, had a part in it: on another run it could differ.
     is_repeatable: bool = True
     has_raised: bool = False  # in any check, or in a statement that the answer needs
-    stalled_in_top_level: bool = False  # the first finding is at the statement that did not come to an end
+    # How the top-level statements ran. After a stall, the first finding is at the one that did not come to an end.
+    top_level: Literal["ran", "raised", "stalled"] = "ran"
 
     @classmethod
     def fault(cls, name: str, max_score: float, message: str) -> "Verdict":

@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 
 from grader.reading import definitions
 from grader.reading.modules import Modules, Slice
@@ -28,27 +29,34 @@ class Reader:
         """The answer, and the statements that it evidently needs."""
         return self._sliced(name, definitions.likely_definition(self._slicer, name), Slicer.narrow)
 
+    def first(self, name: str) -> Program:
+        """The same, and whatever could change its data. That may be long training, so it gets only a short time."""
+        narrow, cut = self.narrow(name), partial(Slicer.with_data, answers=self._exercises)
+        first = self._sliced(name, definitions.likely_definition(self._slicer, name), cut)
+        return narrow if first == narrow else replace(first, is_tentative=True)
+
     def wide(self, name: str) -> Program:
         """With every statement that could affect it. An author's code is read so, since it gets no second reading."""
         return self._sliced(name, definitions.likely_definition(self._slicer, name), Slicer.wide)
 
-    def further(self, narrow: Program, *, has_raised: bool) -> Iterator[Program]:
+    def further(self, judged: Program, *, has_raised: bool) -> Iterator[Program]:
         """The readings that could give another result. Where the answer raised, anything left out could be why."""
-        name, slicer = narrow.name, self._slicer
-        wide = self.wide(name)
-        is_entangled = (wide.statements, wide.modules) != (narrow.statements, narrow.modules)
+        name, slicer = judged.name, self._slicer
+        if has_raised:
+            yield judged.without(definitions.results_over_functions(judged))
+        is_entangled = (wide := self.wide(name)) != self.narrow(name)
         if is_entangled:
             yield wide
         likely = definitions.likely_definition(slicer, name)
         if likely is not None and (own := definitions.own_function_before(slicer, name, likely)) is not None:
             yield self._sliced(name, own, Slicer.wide)
-        if is_entangled or has_raised or _looks_around(narrow):
+        if is_entangled or has_raised or _looks_around(judged):
             # Only a statement that does not show the name could replace a stub.
-            yield self._whole(narrow, None if is_blank(narrow) else narrow.definition)
+            yield self._whole(judged, None if is_blank(judged) else judged.definition)
         bindings = (each for each in reversed(self.top_level.whole) if each.node and name in each.names.binds)
-        last = next((each for each in bindings if not isinstance(each.node, ast.Delete)), narrow.definition)
-        if last is not narrow.definition:
-            yield self._whole(narrow, last)
+        last = next((each for each in bindings if not isinstance(each.node, ast.Delete)), judged.definition)
+        if last is not judged.definition:
+            yield self._whole(judged, last)
 
     def _sliced(self, name: str, index: int | None, cut: Slice) -> Program:
         slicer = self._slicer
@@ -63,9 +71,9 @@ class Reader:
         data = frozenset(each for each in definition.names.reads_when_called if definitions.holds_data(slicer, each))
         return self._modules.complete(Program(name, statements, definition, data, lookalike), cut)
 
-    def _whole(self, narrow: Program, definition: Statement | None) -> Program:
+    def _whole(self, sliced: Program, definition: Statement | None) -> Program:
         statements = tuple(each for each in self.top_level.whole if each.node or each is definition)
-        whole = replace(narrow, statements=statements, definition=definition, is_tentative=True)
+        whole = replace(sliced, statements=statements, definition=definition, is_tentative=True)
         return self._modules.complete(whole, None)
 
 

@@ -4,14 +4,15 @@ import ast
 import builtins
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
 from grader.reading.names import root_name
 from grader.reading.statements import Statement
 
 _STAR = "*"  # what it binds could be any name, so it is in every slice
-_NAMESPACES = "every namespace"
+_NAMESPACES, _OWN_FILES = "every namespace", "the learner's other files"
+_BUILTINS = frozenset(vars(builtins))
 _SHARES_SETTINGS_WITH = {"keras": "tensorflow", "seaborn": "matplotlib"}
 
 
@@ -23,7 +24,7 @@ class Slicer:
         self.binders: dict[str, list[int]] = defaultdict(list)
         self.packages: dict[str, str] = {}  # of each name that stands for a library, or for a part of one
         for index, statement in enumerate(statements):
-            self.packages |= {name: each for name, each in statement.names.imports.items() if self._is_library(each)}
+            self.packages |= {name: each for name, each in statement.names.imports.items() if self.is_library(each)}
             for name in statement.names.binds:
                 self.binders[name].append(index)
         self.shapers: dict[str, list[int]] = defaultdict(list)
@@ -37,28 +38,38 @@ class Slicer:
 
     def narrow(self, wanted: Iterable[tuple[str, int]]) -> set[int]:
         """What evidently shapes each name's value before the given place. It leaves training and downloads out."""
-        return _Walk(self, follows_state=False).run(wanted)
+        return _Walk(self, lambda _: False).run(wanted)
+
+    def with_data(self, wanted: Iterable[tuple[str, int]], *, answers: Collection[str] = ()) -> set[int]:
+        """The same, and every statement that could change data which those use. Calls of the `answers` are left out."""
+        return _Walk(self, self._is_changeable_data, answers).run(wanted)
 
     def wide(self, wanted: Iterable[tuple[str, int]]) -> set[int]:
-        """The same, and every statement that could get at an object or a setting which those use."""
-        return _Walk(self, follows_state=True).run(wanted)
+        """Every statement that could get at an object, a function or a setting which the values use."""
+        return _Walk(self, self._can_change).run(wanted)
 
     def at(self, places: set[int]) -> tuple[Statement, ...]:
         return tuple(self.statements[index] for index in sorted(places))
 
-    def can_change(self, name: str) -> bool:
+    def _is_changeable_data(self, name: str) -> bool:
+        is_code = any(self.statements[index].names.has_definition for index in self.binders.get(name, ()))
+        return (name == _OWN_FILES or name.isidentifier()) and not is_code and self._can_change(name)
+
+    def _can_change(self, name: str) -> bool:
         """False for a library, a constant and a plain function, which no other statement can alter unseen."""
-        if name in self._rebound_by_functions:
+        if name in self._rebound_by_functions or not (name.isidentifier() or name == _STAR):
             return True
         statements = [self.statements[index] for index in self.binders.get(name, ())]
         if name in self._with_attributes and any(isinstance(each.node, ast.FunctionDef) for each in statements):
             return True
-        return not all(each.names.is_inert or self._is_library(each.names.imports.get(name, "")) for each in statements)
+        return not all(each.names.is_inert or self.is_library(each.names.imports.get(name, "")) for each in statements)
 
     @cached_property
     def users(self) -> dict[str, list[int]]:
         """For each name, the statements that mention it. A library's settings and the namespaces count as names."""
         packages = dict(self.packages)
+        imports = (pair for statement in self.statements for pair in statement.names.imports.items())
+        from_own_files = {name for name, package in imports if not self.is_library(package)}
         users: dict[str, list[int]] = defaultdict(list)
         for index, statement in enumerate(self.statements):
             names, value = statement.names, getattr(statement.node, "value", None)
@@ -66,6 +77,10 @@ class Slicer:
                 packages |= dict.fromkeys(names.binds, package)
             for name in names.reads | names.reads_when_called | _settings_in(names.may_configure, packages):
                 users[name].append(index)
+            read = names.reads | names.reads_when_called
+            is_from_star = _STAR in from_own_files and any(each not in self.binders for each in read - _BUILTINS)
+            if is_from_star or not from_own_files.isdisjoint(read):
+                users[_OWN_FILES].append(index)
             if names.uses_namespaces:
                 users[_NAMESPACES].append(index)
         return users
@@ -78,28 +93,31 @@ class Slicer:
     def _with_attributes(self) -> set[str]:
         return {name for statement in self.statements for name in statement.names.has_attributes}
 
-    def _is_library(self, package: str) -> bool:
+    def is_library(self, package: str) -> bool:
         return package not in self._own_packages
 
 
 class _Walk:
     """One slice in the making. Each statement and each name is visited a fixed number of times."""
 
-    def __init__(self, slicer: Slicer, follows_state: bool) -> None:
-        self._slicer, self._follows_state, self._end = slicer, follows_state, len(slicer.statements)
+    def __init__(
+        self, slicer: Slicer, is_followed: Callable[[str], bool], never_followed: Collection[str] = ()
+    ) -> None:
+        self._slicer, self._is_followed, self._end = slicer, is_followed, len(slicer.statements)
         # A value is "early" if a top-level statement uses it, so that its functions may run before the file's end.
         self._to_take: list[tuple[int, bool]] = []
         self._to_follow: list[str] = []
         self._taken: set[tuple[int, bool]] = set()
         self._traced: set[tuple[str, int, bool, bool]] = set()
         self._considered: set[str] = set()
-        self._followed: set[str] = set()
+        self._followed = set(never_followed)
+        self._bindings_followed: set[int] = set()
 
     def run(self, wanted: Iterable[tuple[str, int]]) -> set[int]:
         for name, place in wanted:
             self._want(name, place, early=False)
         self._want(_STAR, self._end, early=False)
-        self._to_follow += [_NAMESPACES] * self._follows_state
+        self._consider(_NAMESPACES)
         while self._to_take or self._to_follow:
             if self._to_take:
                 self._take(*self._to_take.pop())
@@ -110,7 +128,7 @@ class _Walk:
     def _want(self, name: str, place: int, *, early: bool, every_value: bool = False) -> None:
         shapers = self._slicer.shapers.get(name, [])
         count = bisect_left(shapers, place)
-        if not count and not hasattr(builtins, name):
+        if not count and name not in _BUILTINS:
             # Cells may have run in another order than they stand in.
             self._to_take += [(index, early) for index in self._slicer.binders.get(name, [])[:1]]
         for index in (shapers[at] for at in reversed(range(count))):
@@ -120,9 +138,13 @@ class _Walk:
             self._to_take.append((index, early))
             if name in self._slicer.statements[index].names.replaces and not every_value:
                 break
-        if self._follows_state and name not in self._considered:
+        self._consider(name)
+
+    def _consider(self, name: str) -> None:
+        if name not in self._considered:
             self._considered.add(name)
-            self._to_follow += [name] * self._slicer.can_change(name)
+            if self._is_followed(name):
+                self._to_follow.append(name)
 
     def _take(self, index: int, early: bool) -> None:
         if (index, early) in self._taken:
@@ -133,9 +155,8 @@ class _Walk:
             self._want(name, index, early=True)
         for name in names.reads_when_called:
             self._want(name, self._end, early=early, every_value=early)
-        for settings in map(_settings_of, names.imports.values()):
-            self._want(settings, self._end, early=True)
-            self._to_follow += [settings] * self._follows_state
+        for package in names.imports.values():
+            self._want(_settings_of(package) if self._slicer.is_library(package) else _OWN_FILES, self._end, early=True)
 
     def _follow(self, name: str) -> None:
         """Takes whatever uses the name. What such a statement binds may lead to the same object."""
@@ -145,9 +166,10 @@ class _Walk:
         for index in self._slicer.users.get(name, ()):
             names = self._slicer.statements[index].names
             # A plain function does nothing until it is called.
-            self._to_take += [(index, True)] * (not names.is_inert)
-            if (key := ("", index, False, False)) not in self._traced:
-                self._traced.add(key)
+            if not names.is_inert:
+                self._to_take.append((index, True))
+            if index not in self._bindings_followed:
+                self._bindings_followed.add(index)
                 self._to_follow += names.binds - names.imports.keys()
 
 

@@ -24,13 +24,11 @@ class Work:
     @classmethod
     def of(cls, source: Source, assignment: Assignment) -> "Work":
         reader = Reader(source, assignment.exercises)
-        programs = {name: reader.narrow(name) for name in assignment.exercises}
+        programs = {name: reader.first(name) for name in assignment.exercises}
         if questions := [name for name, exercise in assignment.exercises.items() if exercise.written_points]:
-            stubs = read_stubs(assignment)
+            stubs, statements = read_stubs(assignment), [*reader.top_level.whole, *reader.top_level.guards]
             for name in questions:
-                text = written_answer(
-                    programs[name], source, [*reader.top_level.whole, *reader.top_level.guards], assignment, stubs
-                )
+                text = written_answer(reader.narrow(name), source, statements, assignment, stubs)
                 programs[name] = replace(programs[name], written=text)
         return cls(source, reader, programs)
 

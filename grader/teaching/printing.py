@@ -23,7 +23,7 @@ _NOT_PRINTED = (
     "answer_digest",
     "is_repeatable",
     "has_raised",
-    "stalled_in_top_level",
+    "top_level",
 )
 
 

@@ -10,7 +10,7 @@ from grader.running.messages import Error
 _TAMPERING: dict[Alarm, str] = {
     "looked": "looks into the running program, as with `sys._getframe`, `inspect`, `gc` or `ctypes`",
     "engine": "replaces a part of the grader",
-    "library": "replaces a function that the checks measure with",
+    "library": "replaces or overrides a function that the checks measure with",
 }
 # Libraries that Colab has, by the name that imports them, and that of their package where it differs.
 _ON_COLAB = """albumentations altair bokeh bs4:beautifulsoup4 cv2:opencv-python-headless cvxpy dask datasets einops flax

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.colors import to_hex, to_rgb, to_rgba_array
 from matplotlib.figure import Figure
@@ -16,6 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Annotation, Text
 
 from grader.running import descriptions
+from grader.running.child import impostors
 
 _MAX_GRID_CELLS = 10_000
 _MAX_LINE_POINTS = 2000
@@ -76,6 +78,7 @@ def _at_resolution(figure: Figure, dpi: float) -> Iterator[None]:
 
 def _describe(figure: Figure) -> descriptions.Figure:
     _described.append(figure)
+    impostors.look_for(_artists_of(figure))
     panels = [axes for axes in figure.axes if axes.get_visible() and axes.get_label() != "<colorbar>"]
     return descriptions.Figure(
         number=len(_described) - 1,
@@ -84,6 +87,14 @@ def _describe(figure: Figure) -> descriptions.Figure:
         x_label=figure.get_supxlabel(),
         y_label=figure.get_supylabel(),
     )
+
+
+def _artists_of(figure: Figure) -> Iterator[Any]:
+    """Without the ticks, which take long to make and are not read."""
+    pending: list[Any] = [figure]
+    while pending:
+        yield (artist := pending.pop())
+        pending += [artist.label] if isinstance(artist, Axis) else artist.get_children()
 
 
 def _describe_axes(axes: Any) -> descriptions.Axes:

@@ -6,6 +6,8 @@ from every later seal, and the old key is gone before anything could read it.
 """
 
 import builtins
+import ctypes
+import gc
 import sys
 from _thread import get_ident
 from hashlib import blake2b
@@ -21,7 +23,9 @@ Snapshot = tuple[Any, dict[str, Any], list[Any]]  # a namespace, a copy of it, a
 SEAL_BYTES = 32
 HELPERS_FILE = "helpers.py"
 # Our own events. Only the loop may raise the first two; the others can do no more than raise the alarm.
-BEGIN, SEAL, WATCH, LOOK, RAISE_ALARM = (f"tensorgrade.{each}" for each in ("begin", "seal", "watch", "look", "alarm"))
+BEGIN, SEAL = "tensorgrade.begin", "tensorgrade.seal"
+WATCH, LOOK, OVERRIDE, RAISE_ALARM = (f"tensorgrade.{each}" for each in ("watch", "look", "override", "alarm"))
+_READ_CLOSURE = "tensorgrade.closure"
 
 # No library has a use for these while it serves an answer.
 _ALWAYS = frozenset({"gc.get_objects", "gc.get_referents", "gc.get_referrers", "sys._current_frames", RAISE_ALARM})
@@ -30,7 +34,7 @@ _FROM_LEARNER = frozenset({"sys._getframe", "sys.addaudithook", "sys.setprofile"
 _FROM_LEARNER |= {"compile", "ctypes.cdata", "ctypes.dlopen", "ctypes.dlsym", "ctypes.string_at", "marshal.loads"}
 _FOR_ATTRIBUTES = frozenset({"object.__getattr__", "object.__setattr__"})
 _FRAMES, _CODE = ("ag_frame", "cr_frame", "gi_frame", "tb_frame"), ("__code__", "__defaults__", "__kwdefaults__")
-_EVENTS = _ALWAYS | _FROM_LEARNER | _FOR_ATTRIBUTES | {BEGIN, SEAL, WATCH, LOOK}
+_EVENTS = _ALWAYS | _FROM_LEARNER | _FOR_ATTRIBUTES | {BEGIN, SEAL, WATCH, LOOK, OVERRIDE, _READ_CLOSURE}
 # What these get at, they hand to their caller.
 _HANDING_FILES = ("inspect.py", "ctypes/__init__.py")
 _HANDING_FUNCTIONS = ("currentframe", "walk_stack", "walk_tb")
@@ -66,7 +70,21 @@ def install() -> None:
     private: dict[str, Any] = globals() | {"__builtins__": dict(vars(builtins)), "_loop": _getframe(1)}
     own = [each for each in globals().values() if isinstance(each, FunctionType) and each.__module__ == __name__]
     private |= {function.__name__: FunctionType(function.__code__, private) for function in own}
+    _audit_closures()
     sys.addaudithook(private["_hear"])
+
+
+def _audit_closures() -> None:
+    """Python raises an event when a function's code is read, but none for its closure. This adds one."""
+    attributes = gc.get_referents(vars(FunctionType))[0]
+    read, audit = attributes["__closure__"].__get__, sys.audit
+
+    def closure(function: FunctionType) -> Any:
+        audit(_READ_CLOSURE, function)
+        return read(function)
+
+    attributes["__closure__"] = property(closure)
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(FunctionType))
 
 
 def _hear(event: str, details: tuple[Any, ...]) -> None:
@@ -103,6 +121,14 @@ def _handle(event: str, details: tuple[Any, ...], caller: FrameType | None) -> N
         _watched += (details,)
     elif event == LOOK:
         _look()
+    elif event == OVERRIDE:
+        if not _is_from_library(details[0]):
+            _raise_alarm("library")
+    elif event == _READ_CLOSURE:
+        # A helper may keep what it measures in one.
+        is_private = details[0].__code__.co_filename in (HELPERS_FILE, __file__)
+        if is_private and _is_caused_by_learner(caller and caller.f_back):
+            _raise_alarm("looked")
     elif event == "compile":
         if _is_caused_by_learner(caller) and details[1] and not is_learners(details[1], _scratch):
             _raise_alarm("looked")

@@ -3,9 +3,11 @@
 import os
 import sys
 import tempfile
+import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from multiprocessing.context import BaseContext
 from socket import socket
 
 import msgspec
@@ -70,5 +72,7 @@ def _settle_in(scratch: str) -> None:
     tempfile.tempdir = scratch
     # Graded code cannot import from the course, so self-check must not let it either.
     sys.path[:] = [entry for entry in sys.path if entry and not os.path.exists(f"{entry}/course.toml")]  # noqa: PTH110 - never raises
+    # A pool of threads, as Keras' data loaders use, asks for locks between processes. There is no other process.
+    BaseContext.Lock = lambda _: threading.Lock()  # type: ignore[method-assign, assignment, return-value]
     sys.dont_write_bytecode = True
     warnings.simplefilter("ignore")

@@ -1,6 +1,6 @@
 """Probes of a Keras model, through its public interface. They measure; the trusted side draws the conclusions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -8,6 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
+from grader.running.child import impostors
 from grader.running.child.keras import calls, dropout, loss, weights
 
 _BATCH_VALUES = 400_000
@@ -19,6 +20,7 @@ def facts(model: Any) -> dict[str, Any]:
     if not isinstance(model, keras.Model):
         return {"is_model": False}
     with weights.own_step("Describing the model"):
+        impostors.look_for(_layers_of(model), impostors.MODEL_ACCESSORS)
         optimizer, layers = getattr(model, "optimizer", None), model.layers
         biases = [weight.numpy() for weight in model.weights if weight.name == "bias"]
         return {
@@ -30,6 +32,12 @@ def facts(model: Any) -> dict[str, Any]:
             "rescales": any(isinstance(each, keras.layers.Rescaling) and np.max(each.scale) < 0.1 for each in layers),
             "normalises": any(hint in type(each).__name__ for each in layers for hint in ("Normalization", "Lambda")),
         }
+
+
+def _layers_of(model: Any) -> Iterator[Any]:
+    yield model
+    for layer in model.layers if isinstance(model, keras.Model) else ():
+        yield from _layers_of(layer)
 
 
 def predict(model: Any, inputs: np.ndarray) -> np.ndarray:
