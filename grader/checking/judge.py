@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from grader.checking.attempt import Attempt, Options
+from grader.checking.diagnosis.errors import is_self_contained
 from grader.checking.diagnosis.explain import (
     Diagnosis,
     ignored_argument,
@@ -89,8 +90,8 @@ class Judge:
         verdict.score, verdict.checks, verdict.output = score, attempt.results, evidence.output
         verdict.picture, verdict.curves, verdict.illustration = evidence.picture, evidence.curves, evidence.illustration
         verdict.is_repeatable = score is not None and not any(is_stop(miss.problem) for miss in attempt.misses)
-        errors = [evidence.passed_over, *(miss.problem for miss in attempt.misses if isinstance(miss.problem, Raised))]
-        verdict.has_raised = any(errors) and not unchanged
+        errors = [miss.problem.error for miss in attempt.misses if isinstance(miss.problem, Raised)]
+        verdict.may_lack_code = not unchanged and bool(evidence.passed_over or not all(map(is_self_contained, errors)))
         verdict.top_level = "stalled" if attempt.stalled_at else "raised" if evidence.passed_over else "ran"
         return verdict, attempt.symptoms
 

@@ -26,7 +26,7 @@ def search_readings(work: Work, name: str) -> Search:
         narrow = work.reader.narrow(name)
         judged = [pair for pair in judged if pair[1].outcome == "held"] + [(narrow, (yield narrow))]
     start, start_verdict = judged[-1]
-    further = work.reader.further(start, has_raised=start_verdict.has_raised)
+    further = work.reader.further(start, may_lack_code=start_verdict.may_lack_code)
     stalled: set[int] = set()
     while judged[-1][1].outcome not in _FINAL:
         last, verdict = judged[-1]
@@ -73,4 +73,4 @@ def _is_in_doubt(verdict: Verdict) -> bool:
 def _merit(verdict: Verdict, first: Verdict) -> tuple[bool, float, int, bool]:
     """Of readings with equal scores, the one that got furthest shows the real cause."""
     passed = sum(check.status == "passed" for check in verdict.checks)
-    return verdict.outcome in _FINAL, verdict.score or 0, passed, first.has_raised and verdict.outcome == "wrong"
+    return verdict.outcome in _FINAL, verdict.score or 0, passed, first.may_lack_code and verdict.outcome == "wrong"

@@ -99,7 +99,7 @@ class Verdict(msgspec.Struct, kw_only=True):
     written_answer: str = ""
     # False where a limit, or what is installed, had a part in it: on another run it could differ.
     is_repeatable: bool = True
-    has_raised: bool = False  # in any check, or in a statement that the answer needs
+    may_lack_code: bool = False  # it raised an error that a statement which was left out could prevent
     # How the top-level statements ran. After a stall, the first finding is at the one that did not come to an end.
     top_level: Literal["ran", "raised", "stalled"] = "ran"
 

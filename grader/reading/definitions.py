@@ -5,7 +5,6 @@ from collections.abc import Collection
 from difflib import get_close_matches
 
 from grader.reading.names import FUNCTIONS
-from grader.reading.program import Program
 from grader.reading.slicing import Slicer
 from grader.reading.statements import Statement
 from grader.reading.stubs import is_placeholder
@@ -38,16 +37,16 @@ def own_function_before(slicer: Slicer, name: str, definition: int) -> int | Non
     return earlier[-1] if earlier and _is_finished_function(slicer.statements[earlier[-1]]) else None
 
 
-def results_over_functions(program: Program) -> set[int]:
-    """The lines at which the name of a function that the answer needs is used again, for a result."""
+def results_over_functions(statements: list[Statement]) -> set[Statement]:
+    """Those that use the name of one of the learner's functions again, for a result."""
     functions: set[str] = set()
-    lines = set()
-    for statement in program.statements:
+    results = set()
+    for statement in statements:
         if _is_finished_function(statement):
             functions |= statement.names.binds
         elif statement.node and any(is_result(statement, name) for name in statement.names.binds & functions):
-            lines.add(statement.line)
-    return lines
+            results.add(statement)
+    return results
 
 
 def find_lookalike(

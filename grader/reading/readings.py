@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Collection, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import partial
 
@@ -39,18 +40,21 @@ class Reader:
         """With every statement that could affect it. An author's code is read so, since it gets no second reading."""
         return self._sliced(name, definitions.likely_definition(self._slicer, name), Slicer.wide)
 
-    def further(self, judged: Program, *, has_raised: bool) -> Iterator[Program]:
-        """The readings that could give another result. Where the answer raised, anything left out could be why."""
+    def further(self, judged: Program, *, may_lack_code: bool) -> Iterator[Program]:
+        """The readings that could give another result. With `may_lack_code`, anything left out could be why."""
         name, slicer = judged.name, self._slicer
-        if has_raised:
-            yield judged.without(definitions.results_over_functions(judged))
+        results = definitions.results_over_functions(slicer.statements) if may_lack_code else set()
+        if not results.isdisjoint(judged.statements):
+            spared = copy(self)
+            spared._slicer = Slicer([each for each in slicer.statements if each not in results], self._modules.packages)
+            yield spared.narrow(name)
         is_entangled = (wide := self.wide(name)) != self.narrow(name)
         if is_entangled:
             yield wide
         likely = definitions.likely_definition(slicer, name)
         if likely is not None and (own := definitions.own_function_before(slicer, name, likely)) is not None:
             yield self._sliced(name, own, Slicer.wide)
-        if is_entangled or has_raised or _looks_around(judged):
+        if is_entangled or may_lack_code or _looks_around(judged):
             # Only a statement that does not show the name could replace a stub.
             yield self._whole(judged, None if is_blank(judged) else judged.definition)
         bindings = (each for each in reversed(self.top_level.whole) if each.node and name in each.names.binds)

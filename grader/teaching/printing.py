@@ -22,7 +22,7 @@ _NOT_PRINTED = (
     "code",
     "answer_digest",
     "is_repeatable",
-    "has_raised",
+    "may_lack_code",
     "top_level",
 )
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from grader.checking.failures import Failure, Raised
+from grader.running.messages import Error
 
 _MAX_CHARACTERS = 300
 _NOISE = re.compile(
@@ -23,6 +24,7 @@ class _Rule(msgspec.Struct):
     why: str
     step: str
     near: str = ""
+    self_contained: bool = False
 
 
 @cache
@@ -32,11 +34,23 @@ def _rules() -> list[_Rule]:
 
 def explain_error(raised: Raised) -> Failure:
     error = raised.error
-    message = " ".join(_NOISE.sub(" ", error.message).split())
+    message = _message(error)
     shortened = message if len(message) <= _MAX_CHARACTERS else message[:_MAX_CHARACTERS].rsplit(" ", 1)[0] + " ..."
     seen = f"{raised.doing} raised {error.kind}{': ' if message else ''}{shortened}"
     seen += "" if seen.endswith((".", "?", "!")) else "."
-    for rule in _rules():
-        if re.search(rule.pattern, f"{error.kind}: {message}"):
-            return Failure(rule.cause, rule.why, rule.step, seen=seen, near=rule.near)
+    if rule := _rule_for(error):
+        return Failure(rule.cause, rule.why, rule.step, seen=seen, near=rule.near)
     return Failure("exception", seen=seen)
+
+
+def is_self_contained(error: Error) -> bool:
+    return bool((rule := _rule_for(error)) and rule.self_contained)
+
+
+def _rule_for(error: Error) -> _Rule | None:
+    text = f"{error.kind}: {_message(error)}"
+    return next((rule for rule in _rules() if re.search(rule.pattern, text)), None)
+
+
+def _message(error: Error) -> str:
+    return " ".join(_NOISE.sub(" ", error.message).split())

@@ -70,11 +70,10 @@ class Calls:
         self._helpers["__name__"] = "helpers"
         exec(compile(request.helpers, guard.HELPERS_FILE, "exec"), self._helpers)
         self._by_hand = CallWatch(request.by_hand, self._scratch) if request.by_hand else None
-        if self._by_hand:
-            # It has put stand-ins into NumPy.
-            snapshots.outdate("numpy")
+        # The watch may have put stand-ins into NumPy.
+        measuring = snapshots.take(request.watched_libraries, outdated=["numpy"] if self._by_hand else [])
         sys.audit(guard.WATCH, [*snapshots.take([snapshots.ENGINE]), snapshots.of(_OBJECT_PROBES)], True)
-        sys.audit(guard.WATCH, [*snapshots.take(request.watched_libraries), snapshots.of(self._helpers)], False)
+        sys.audit(guard.WATCH, [*measuring, snapshots.of(self._helpers)], False)
 
     def _watching(self, **settings: bool) -> AbstractContextManager[None]:
         return self._by_hand.watching(**settings) if self._by_hand else nullcontext()

@@ -10,11 +10,12 @@ import ctypes
 import gc
 import sys
 from _thread import get_ident
+from functools import partial
 from hashlib import blake2b
 from operator import is_
 from os import urandom
 from sys import _getframe
-from types import FrameType, FunctionType, ModuleType
+from types import FrameType, FunctionType, MethodType, ModuleType
 from typing import Any, Literal
 
 Alarm = Literal["looked", "engine", "library"]
@@ -38,6 +39,11 @@ _EVENTS = _ALWAYS | _FROM_LEARNER | _FOR_ATTRIBUTES | {BEGIN, SEAL, WATCH, LOOK,
 # What these get at, they hand to their caller.
 _HANDING_FILES = ("inspect.py", "ctypes/__init__.py")
 _HANDING_FUNCTIONS = ("currentframe", "walk_stack", "walk_tb")
+_WRAPPERS = (
+    (property, "fget"),
+    (partial, "func"),
+    *((each, "__func__") for each in (classmethod, staticmethod, MethodType)),
+)
 # People silence these, and no measurement goes through them.
 _HARMLESS = ("input", "print", "show")
 
@@ -175,6 +181,7 @@ def _is_code(value: Any) -> bool:
 
 def _is_from_library(value: Any) -> bool:
     kind = type(value)
-    if kind is property or kind is classmethod or kind is staticmethod:
-        return _is_from_library(value.fget if kind is property else value.__func__)
+    for wrapper, attribute in _WRAPPERS:
+        if kind is wrapper:
+            return _is_from_library(getattr(value, attribute))
     return kind is ModuleType or (kind is FunctionType and not is_learners(value.__code__.co_filename, _scratch))

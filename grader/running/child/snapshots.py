@@ -1,7 +1,7 @@
 """Copies of the namespaces that the guard watches. The fork server makes them, which spares each child the work."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from types import ModuleType
 from typing import Any
 
@@ -34,13 +34,10 @@ def prepare() -> None:
         _ready.update({group: _of_group(group) for group in _MODULES})
 
 
-def outdate(group: str) -> None:
-    _ready.pop(group, None)
-
-
-def take(groups: Iterable[str]) -> list[Snapshot]:
+def take(groups: Iterable[str], outdated: Collection[str] = ()) -> list[Snapshot]:
     """Keeps none of them, so that learner code cannot find one here."""
-    return [each for group in groups for each in _ready.pop(group, None) or _of_group(group)]
+    ready = {group: _ready.pop(group, None) for group in groups}
+    return [each for group in ready for each in (group not in outdated and ready[group]) or _of_group(group)]
 
 
 def of(namespace: Any) -> Snapshot:
