@@ -10,7 +10,7 @@ from grader.checking.assertions.behaviour import known_outputs, read_output
 from grader.checking.assertions.illustrations import illustrate_classifier
 from grader.checking.assertions.models import model_facts
 from grader.checking.assertions.probing import probe_array
-from grader.checking.diagnosis.scores import Training, explain_low_score
+from grader.checking.diagnosis.scores import SpoiltLabels, Training, explain_low_score
 from grader.checking.failures import Failure
 from grader.checking.reference import Reference, measure
 from grader.checking.session import Handle, Learner, once, once_key, session_of
@@ -98,6 +98,10 @@ def assert_learns(
                 facts = model_facts(model)
                 training = Training(session.tries.fits, session.last_call.arguments, facts.rescales, facts.normalises)
                 explanation = explain_low_score(values[-1], training)
+            # A regression may well scale its targets, so only a model of several classes can be beyond luck.
+            has_classes = model in known_outputs and known_outputs[model].units > 1
+            if isinstance(explanation, SpoiltLabels) and has_classes and highest < threshold / 2:
+                break
     runs = f"The best of {best.tries} training runs" if best.tries > 1 else "Your model"
     explanation.seen = f"{runs} scored {best.value:.1%} for {name}."
     explanation.expected = f"It needs {threshold:.1%}."

@@ -11,6 +11,10 @@ from grader.running.descriptions import Fit
 _TINY_INPUTS, _HUGE_INPUTS = 0.02, 100
 
 
+class SpoiltLabels(Failure):
+    """`fit` was given other labels than the answer was, which no seed changes."""
+
+
 @dataclass(frozen=True)
 class Training:
     fits: list[Fit]
@@ -29,17 +33,19 @@ class Training:
 
 
 def explain_low_score(score: float, training: Training) -> Failure:
-    """The likeliest cause. It never changes the score, or how many seeds are tried."""
+    """The likeliest cause."""
     fits, examples = training.fits, training.examples
     if not np.isfinite(score):
         why = "Training blew up: the model's outputs are NaN."
         return Failure("training-diverged", why, "Lower the learning rate, and check the loss.", near="rate")
     if examples and any(not fit.whole_labels and fit.label_range and fit.label_range[1] < 0.5 for fit in fits):
         why = "The labels that you were given are whole numbers, but those given to `fit` are small fractions."
-        return Failure("labels-scaled", why, "Pass class numbers on as they are.", near=r"/|\.fit\(")
+        return SpoiltLabels("labels-scaled", why, "Pass class numbers on as they are.", near=r"/|\.fit\(")
     if examples and any(_labels_moved(fit, *examples) for fit in fits):
         why = "The rows given to `fit` no longer have their own labels."
-        return Failure("pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm")
+        return SpoiltLabels(
+            "pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm"
+        )
     if largest := [max(map(abs, fit.input_range)) for fit in fits if fit.input_range]:
         given = float(np.abs(examples[0]).max()) if examples else max(largest)
         if max(largest) / (255 if training.model_rescales else 1) < _TINY_INPUTS * min(given, 1):
