@@ -10,17 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import IO, NamedTuple, Protocol
+from typing import IO, Protocol
 
 import msgspec
 
 from grader.course import Limits
 from grader.errors import Disturbed, GraderFault
 from grader.running.child import ENVIRONMENT, run_spawned
-from grader.running.child.libraries import TENSORFLOW
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
-from grader.running.server import Fork, receive_number
+from grader.running.server import LEFT_OUT_AT_STAGE, Fork, receive_number
 
 # macOS can fork, but its system libraries do not survive that.
 CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
@@ -54,19 +53,18 @@ class Launcher(Protocol):
     def close(self) -> None: ...
 
 
-class Controls(NamedTuple):
-    """One user's sockets to the server. Without TensorFlow a fork is much quicker, and can be had sooner."""
-
-    light: socket.socket
-    heavy: socket.socket
+# One user's sockets to the server, one for each of its stages.
+Controls = tuple[socket.socket, ...]
 
 
 class ForkServer:
     """A process that imports `packages` once, and then forks children for each of `controls`."""
 
     def __init__(self, packages: set[str], users: int = 1) -> None:
-        pairs = [socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(2 * users)]
-        self.controls = [Controls(pairs[user][0], pairs[users + user][0]) for user in range(users)]
+        pairs = [
+            socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET) for _ in range(len(LEFT_OUT_AT_STAGE) * users)
+        ]
+        self.controls = [tuple(ours for ours, _ in pairs[user::users]) for user in range(users)]
         numbers = [theirs.fileno() for _, theirs in pairs]
         package_parent = str(Path(__file__).resolve().parents[2])
         self._process = subprocess.Popen(
@@ -105,17 +103,17 @@ class ForkLauncher:
         with theirs, Path(f"/proc/self/fd/{output.fileno()}").open("ab") as appending:
             request = msgspec.msgpack.encode(Fork(prepare, limits, None if prepare.imitated_readable else self.sandbox))
             files = [theirs.fileno(), appending.fileno()]
-            is_heavy = not TENSORFLOW.isdisjoint(prepare.packages)
-            pid = self._fork(request, files, is_heavy) or self._fork(request, files, is_heavy)
+            stage = next(n for n, left_out in enumerate(LEFT_OUT_AT_STAGE) if left_out.isdisjoint(prepare.packages))
+            pid = self._fork(request, files, stage) or self._fork(request, files, stage)
         if pid is None:
             raise Disturbed("The fork server could not be started.")
         return Child(pid, ours, output)
 
-    def _fork(self, request: bytes, files: list[int], is_heavy: bool) -> int | None:
+    def _fork(self, request: bytes, files: list[int], stage: int) -> int | None:
         if self._controls is None:
             self._own_server = ForkServer(set())
             (self._controls,) = self._own_server.controls
-        self._control = self._controls.heavy if is_heavy else self._controls.light
+        self._control = self._controls[stage]
         try:
             socket.send_fds(self._control, [request], files)
             return receive_number(self._control)

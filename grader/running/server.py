@@ -11,13 +11,15 @@ import msgspec
 
 from grader.course import Limits
 from grader.running.child import snapshots
-from grader.running.child.libraries import TENSORFLOW, preload
+from grader.running.child.libraries import EVERYTHING, TENSORFLOW, preload
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
 
 if TYPE_CHECKING:
     from grader.running.confinement.landlock import LandlockRules
 
+# The server loads its packages in stages. A fork is quicker, and can be had sooner, the less has been loaded.
+LEFT_OUT_AT_STAGE: tuple[set[str], ...] = (EVERYTHING, TENSORFLOW, set())
 _MAX_REQUEST_BYTES = 200_000
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
@@ -35,16 +37,18 @@ def receive_number(control: socket.socket) -> int:
 
 
 def main(packages: list[str], descriptors: list[int]) -> NoReturn:
-    """Forks a copy of itself for each socket: for the first half before it loads TensorFlow, for the rest after."""
+    """Forks a copy of itself for each socket: an equal share of them at each stage."""
     from grader.running.confinement.limits import signal_when_parent_dies
 
     controls = [socket.socket(fileno=descriptor) for descriptor in descriptors]
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
     # Later the sockets show when we are no longer needed, but nobody looks at them during the imports.
     signal_when_parent_dies(signal.SIGKILL)
-    for wanted, left in ((set(packages) - TENSORFLOW, len(controls) // 2), (set(packages), 1)):
-        _preload(sorted(wanted))
-        while len(controls) > left:
+    users = len(controls) // len(LEFT_OUT_AT_STAGE)
+    for left_out in LEFT_OUT_AT_STAGE:
+        _preload(sorted(set(packages) - left_out))
+        # This process serves the very last socket itself.
+        for _ in range(min(users, len(controls) - 1)):
             control = controls.pop(0)
             if os.fork() == 0:
                 for other in controls:

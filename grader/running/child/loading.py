@@ -9,7 +9,7 @@ import types
 from pathlib import Path
 from typing import Any
 
-from grader.running.child.tracebacks import FILE_NAME
+from grader.running.child.tracebacks import FILE_NAME, MODULE_NAME
 from grader.running.messages import PROGRESS_FILE, Load, Step
 
 _own_modules: set[str] = set()
@@ -22,7 +22,7 @@ class Loaded:
         self._name, self._path, self._flags = request.name, scratch / FILE_NAME, 0
         # `tf.function` reads the source from the file.
         self._path.write_text(request.text, encoding="utf-8")
-        module = sys.modules["submission"] = types.ModuleType("submission")
+        module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__, self.namespace = str(self._path), vars(module)
         _install_modules(request.modules, scratch / "modules")
         self.errors: list[tuple[str, BaseException]] = []

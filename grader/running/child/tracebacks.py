@@ -7,7 +7,8 @@ from pathlib import Path
 
 from grader.running.messages import MAX_MESSAGE_CHARACTERS, Error
 
-FILE_NAME = "submission.py"
+MODULE_NAME = "submission"
+FILE_NAME = f"{MODULE_NAME}.py"
 
 
 class ProbeFailed(Exception):

@@ -12,7 +12,7 @@ from grader.running.child.keras import private_names as names
 from grader.running.child.keras import shortcuts
 from grader.running.child.keras.methods import overridden
 from grader.running.child.keras.shortcuts import Shortcut
-from grader.running.child.tracebacks import FILE_NAME
+from grader.running.child.tracebacks import MODULE_NAME
 
 _LIBRARY = "libtensorflow_cc.so.2"
 _REGISTER_XLA_KERNELS = "_ZN10tensorflow13XlaOpRegistry26RegisterCompilationKernelsEv"
@@ -79,7 +79,7 @@ def sharing_stack_traces() -> AbstractContextManager[None]:
     def extract_stack(stacklevel: int = 1) -> Any:
         frame: Any = sys._getframe()
         while frame and frame is not entrance:
-            if frame.f_code.co_filename.endswith(FILE_NAME):
+            if frame.f_globals.get("__name__") == MODULE_NAME:
                 return extract(stacklevel + 1)
             frame = frame.f_back
         return shared
