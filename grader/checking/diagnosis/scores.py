@@ -9,6 +9,7 @@ from grader.checking.failures import Failure
 from grader.running.descriptions import Fit
 
 _TINY_INPUTS, _HUGE_INPUTS = 0.02, 100
+_ROWS_FOR_RANGE = 500
 
 
 class SpoiltLabels(Failure):
@@ -47,7 +48,7 @@ def explain_low_score(score: float, training: Training) -> Failure:
             "pairs-broken", why, "Shuffle both by one order, or leave it to `fit`.", near="shuffle|perm"
         )
     if largest := [max(map(abs, fit.input_range)) for fit in fits if fit.input_range]:
-        given = float(np.abs(examples[0]).max()) if examples else max(largest)
+        given = float(np.abs(examples[0][:_ROWS_FOR_RANGE]).max()) if examples else max(largest)
         if max(largest) / (255 if training.model_rescales else 1) < _TINY_INPUTS * min(given, 1):
             why = "The inputs were scaled down twice, so the model sees values too small to learn from."
             return Failure("scaled-twice", why, "Scale only inputs that are still large, and only once.", near="255")

@@ -54,7 +54,7 @@ class CallWatch:
             elif is_suspect and (name := self._forbidden_in(frame)):
                 self._note(name, frame)
         elif event == "c_call":
-            if called is sys.getprofile and frame.f_globals is not globals():
+            if called is sys.getprofile and self._is_learners(frame):
                 sys.audit(guard.RAISE_ALARM)
             elif called.__name__ in self._names and self._is_learners(frame):
                 self._note(called.__name__, frame)

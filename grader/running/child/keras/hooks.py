@@ -18,6 +18,7 @@ def install() -> None:
     _watch_op_errors()
     internals.run_eager_ops_directly()
     internals.trust_source_files()
+    internals.convert_unwatched()
     optimizers.hook_optimizers()
     seeding.hook_tensorflow()
     training.hook_fit()

@@ -57,6 +57,20 @@ def trust_source_files() -> None:
     _replace(Shortcut.TRUSTED_SOURCES, names.FIX_LINECACHE, lambda usual, _: None)
 
 
+def convert_unwatched() -> None:
+    """AutoGraph's rewriting of a function runs none of it, and the watch on by-hand answers would double its time."""
+
+    def unwatched(usual: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        watch = sys.getprofile()
+        sys.setprofile(None)
+        try:
+            return usual(*arguments, **keywords)
+        finally:
+            sys.setprofile(watch)
+
+    _replace(Shortcut.UNWATCHED_CONVERSION, names.CONVERT, unwatched)
+
+
 def _replace(shortcut: Shortcut, name: str, quick: Callable[..., Any]) -> None:
     """While the shortcut is on, `quick` is called instead, with the usual function as its first argument."""
     usual = names.find(name)

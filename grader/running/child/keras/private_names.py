@@ -7,6 +7,7 @@ from grader.running.child.keras.shortcuts import Shortcut
 
 SET_WRAPPING = "tensorflow.python.pywrap_tfe:TFE_ContextOptionsSetRunEagerOpAsFunction"
 FIX_LINECACHE = "tensorflow.python.autograph.pyct.inspect_utils:_fix_linecache_record"
+CONVERT = "tensorflow.python.autograph.impl.api:_convert_actual"
 KERNELS_FOR_OP = "tensorflow.python.framework.kernels:get_registered_kernels_for_op"
 EXTRACT_STACK = "tensorflow.python.util.tf_stack:extract_stack"
 CALL_FLAT = "tensorflow.python.eager.polymorphic_function.concrete_function:ConcreteFunction._call_flat"
@@ -18,6 +19,7 @@ VARIABLE_INDEX = "keras.optimizers:Optimizer._get_variable_index"
 NEEDED = {
     Shortcut.DIRECT_OPS: (SET_WRAPPING,),
     Shortcut.TRUSTED_SOURCES: (FIX_LINECACHE,),
+    Shortcut.UNWATCHED_CONVERSION: (CONVERT,),
     Shortcut.FUSED_UPDATES: (UPDATE_STEP, VARIABLE_INDEX),
     Shortcut.FIT: (DATA_ADAPTER, ARRAY_ADAPTER),
     Shortcut.SHARED_STACKS: (EXTRACT_STACK,),

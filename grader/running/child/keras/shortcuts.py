@@ -13,6 +13,7 @@ class Shortcut(StrEnum):
     NO_GRAPH_OPTIMISER = auto()
     UNFILTERED_TRACEBACKS = auto()
     TRUSTED_SOURCES = auto()
+    UNWATCHED_CONVERSION = auto()
     QUICK_ASSIGN = auto()
     FUSED_UPDATES = auto()
     PREDICT = auto()

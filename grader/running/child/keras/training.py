@@ -16,7 +16,7 @@ from grader.running.child.keras.shortcuts import Shortcut
 from grader.running.descriptions import Fit, Point
 
 _MAX_FITS = 1000
-_EXAMPLES = 60
+_EXAMPLES, _ROWS_FOR_RANGE = 60, 500
 _PREDICT_VALUES = 100_000
 _KERAS_BATCH = 32
 _fits: list[Fit] = []
@@ -103,15 +103,15 @@ def _describe(history: dict[str, Any], inputs: Any, labels: Any) -> Fit:
             curves[str(name)] = [float(value) for value in values]
     label_range = _range(labels)
     whole = label_range is None or bool(np.all(np.asarray(labels, dtype=float) % 1 == 0))
-    input_range, examples = _range(inputs), []
+    input_range, examples = _range(inputs, _ROWS_FOR_RANGE), []
     if input_range and label_range and np.asarray(labels).size == len(labels):
         rows = zip(np.asarray(inputs[:_EXAMPLES]), np.ravel(labels), strict=False)
         examples = [(float(row.sum(dtype=float)), float(label)) for row, label in rows]
     return Fit(curves, input_range, label_range, whole, examples)
 
 
-def _range(values: Any) -> Point | None:
+def _range(values: Any, rows: int | None = None) -> Point | None:
     if not isinstance(values, np.ndarray | tf.Tensor):
         return None
-    array = np.asarray(values)
+    array = np.atleast_1d(values)[:rows]
     return (float(array.min()), float(array.max())) if array.size and array.dtype.kind in "biuf" else None
