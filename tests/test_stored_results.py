@@ -51,3 +51,20 @@ def test_a_later_format_is_refused_and_left_alone(tmp_path):
     replace_in(path := folder / "results/marked/metrics.json", '"format": 1', '"format": 99')
     before, run = path.read_bytes(), grader_here("regrade", "metrics", "--out", folder)
     assert (run.returncode, "from a later release" in run.stderr, path.read_bytes()) == (2, True, before)
+
+
+def test_format_1_findings_are_told_apart_as_they_were(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "grades")
+    replace_in(folder / "results/mistaken/essentials.json", '"sign-flipped"', '"misspelt-name"')
+    exercises = OutputFolder(folder).load("mistaken", "essentials").exercises
+    assert [each.findings[0].subject for each in exercises[:2]] == ["name", "answer"]
+
+
+def test_format_2_opens_whole_and_can_be_regraded(tmp_path):
+    folder = shutil.copytree(ROOT / "tests/stored/format-2", tmp_path / "grades")
+    stored = json.loads((folder / "results/held/metrics.json").read_text())
+    assert holds_all_of(json.loads(msgspec.json.encode(OutputFolder(folder).load("held", "metrics"))), stored)
+    for _ in range(2):
+        assert (exported(folder)["held"]["score"], exported(folder)["held"]["precision_or_recall"]) == ("", "2")
+        assert "a missed case goes untreated" in report_text(folder, "held")
+        succeed("regrade", "metrics", "--out", folder)

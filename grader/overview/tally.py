@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from grader.checking.verdict import Outcome
-from grader.recording.result import Result
+from grader.recording.result import ExerciseResult, Result
 from grader.reporting.terminal import is_worth_listing
 
 _BARS = 10
@@ -28,6 +28,11 @@ class Spread:
     highest: float
 
 
+def _is_mistake(exercise: ExerciseResult) -> bool:
+    is_judged = exercise.outcome != "held" and bool(exercise.findings)
+    return is_judged and is_worth_listing(exercise) and exercise.findings[0].subject != "file"
+
+
 class Tally:
     def __init__(self) -> None:
         self.outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
@@ -47,7 +52,7 @@ class Tally:
                 self._earned[exercise.name].append(earned)
             if exercise.outcome == "grader_fault":
                 self.faults[exercise.findings[0].message].append(result.student)
-            elif exercise.findings and is_worth_listing(exercise) and exercise.findings[0].subject != "file":
+            elif _is_mistake(exercise):
                 finding = exercise.findings[0]
                 mistake = Mistake(exercise.name, finding.cause, finding.why or "The checks name no cause for these.")
                 self._mistakes.setdefault((exercise.name, finding.cause), mistake).students.append(result.student)
