@@ -75,9 +75,9 @@ class Slicer:
             names, value = statement.names, getattr(statement.node, "value", None)
             if isinstance(value, ast.Name | ast.Attribute) and (package := packages.get(root_name(value) or "")):
                 packages |= dict.fromkeys(names.binds, package)
-            for name in names.reads | names.reads_when_called | _settings_in(names.may_configure, packages):
-                users[name].append(index)
             read = names.reads | names.reads_when_called
+            for name in read | _settings_in(names.may_configure, packages):
+                users[name].append(index)
             is_from_star = _STAR in from_own_files and any(each not in self.binders for each in read - _BUILTINS)
             if is_from_star or not from_own_files.isdisjoint(read):
                 users[_OWN_FILES].append(index)

@@ -35,6 +35,11 @@ class Calls:
         seeding.reseed(request.seed, request.offset, keras.is_ready())
         with self._watching(counts=False):
             self._loaded = loaded = Loaded(request, Path(self._scratch))
+        # What the top-level statements have drawn or trained is not the answer's.
+        if keras.is_ready():
+            _child_module("keras.training").take_fits()
+        if libraries.matplotlib_is_ready():
+            _child_module("figures").discard_figures()
         defined = request.name in loaded.namespace
         if not defined and (cause := loaded.why_undefined(request.name)):
             raise cause

@@ -48,9 +48,13 @@ def hook_pyplot() -> None:
 
 def take_figures() -> list[descriptions.Figure]:
     figures = [figure for figure in _created if figure.axes][-descriptions.MAX_FIGURES :]
+    discard_figures()
+    return [_describe(figure) for figure in figures]
+
+
+def discard_figures() -> None:
     _created.clear()
     plt.close("all")
-    return [_describe(figure) for figure in figures]
 
 
 def figure_numbered(number: int) -> Figure:

@@ -15,7 +15,7 @@ from hashlib import blake2b
 from operator import is_
 from os import urandom
 from sys import _getframe
-from types import FrameType, FunctionType, MethodType, ModuleType
+from types import FrameType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any, Literal
 
 Alarm = Literal["looked", "engine", "library"]
@@ -33,9 +33,13 @@ _ALWAYS = frozenset({"gc.get_objects", "gc.get_referents", "gc.get_referrers", "
 # These count when learner code causes them. Some count only for certain attributes.
 _FROM_LEARNER = frozenset({"sys._getframe", "sys.addaudithook", "sys.setprofile", "sys.settrace", "code.__new__"})
 _FROM_LEARNER |= {"compile", "ctypes.cdata", "ctypes.dlopen", "ctypes.dlsym", "ctypes.string_at", "marshal.loads"}
-_FOR_ATTRIBUTES = frozenset({"object.__getattr__", "object.__setattr__"})
-_FRAMES, _CODE = ("ag_frame", "cr_frame", "gi_frame", "tb_frame"), ("__code__", "__defaults__", "__kwdefaults__")
-_EVENTS = _ALWAYS | _FROM_LEARNER | _FOR_ATTRIBUTES | {BEGIN, SEAL, WATCH, LOOK, OVERRIDE, _READ_CLOSURE}
+_FOR_ATTRIBUTES = MappingProxyType(
+    {
+        "object.__getattr__": ("ag_frame", "cr_frame", "gi_frame", "tb_frame"),
+        "object.__setattr__": ("__code__", "__defaults__", "__kwdefaults__"),
+    }
+)
+_EVENTS = _ALWAYS | _FROM_LEARNER | {*_FOR_ATTRIBUTES, BEGIN, SEAL, WATCH, LOOK, OVERRIDE, _READ_CLOSURE}
 # What these get at, they hand to their caller.
 _HANDING_FILES = ("inspect.py", "ctypes/__init__.py")
 _HANDING_FUNCTIONS = ("currentframe", "walk_stack", "walk_tb")
@@ -97,7 +101,7 @@ def _hear(event: str, details: tuple[Any, ...]) -> None:
     global _asking
     if event not in _EVENTS:
         return
-    if event in _FOR_ATTRIBUTES and details[1] not in (_FRAMES if event == "object.__getattr__" else _CODE):
+    if event in _FOR_ATTRIBUTES and len(details) > 1 and details[1] not in _FOR_ATTRIBUTES[event]:
         return
     # Asking for the caller's frame raises an event too.
     if (thread := get_ident()) in _asking:
@@ -184,4 +188,8 @@ def _is_from_library(value: Any) -> bool:
     for wrapper, attribute in _WRAPPERS:
         if kind is wrapper:
             return _is_from_library(getattr(value, attribute))
-    return kind is ModuleType or (kind is FunctionType and not is_learners(value.__code__.co_filename, _scratch))
+    if kind is not FunctionType:
+        return kind is ModuleType
+    wrapped = vars(value).get("__wrapped__")
+    wraps_learners = type(wrapped) is FunctionType and not _is_from_library(wrapped)
+    return not (wraps_learners or is_learners(value.__code__.co_filename, _scratch))
