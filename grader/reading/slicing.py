@@ -53,7 +53,8 @@ class Slicer:
 
     def _is_changeable_data(self, name: str) -> bool:
         is_code = any(self.statements[index].names.has_definition for index in self.binders.get(name, ()))
-        return (name == _OWN_FILES or name.isidentifier()) and not is_code and self._can_change(name)
+        holds_data = name in self._with_attributes if is_code else name.isidentifier() or name == _OWN_FILES
+        return holds_data and self._can_change(name)
 
     def _can_change(self, name: str) -> bool:
         """False for a library, a constant and a plain function, which no other statement can alter unseen."""
@@ -100,9 +101,7 @@ class Slicer:
 class _Walk:
     """One slice in the making. Each statement and each name is visited a fixed number of times."""
 
-    def __init__(
-        self, slicer: Slicer, is_followed: Callable[[str], bool], never_followed: Collection[str] = ()
-    ) -> None:
+    def __init__(self, slicer: Slicer, is_followed: Callable[[str], bool], not_passed_on: Collection[str] = ()) -> None:
         self._slicer, self._is_followed, self._end = slicer, is_followed, len(slicer.statements)
         # A value is "early" if a top-level statement uses it, so that its functions may run before the file's end.
         self._to_take: list[tuple[int, bool]] = []
@@ -110,7 +109,8 @@ class _Walk:
         self._taken: set[tuple[int, bool]] = set()
         self._traced: set[tuple[str, int, bool, bool]] = set()
         self._considered: set[str] = set()
-        self._followed = set(never_followed)
+        self._followed: set[str] = set()
+        self._not_passed_on = set(not_passed_on)
         self._bindings_followed: set[int] = set()
 
     def run(self, wanted: Iterable[tuple[str, int]]) -> set[int]:
@@ -170,7 +170,7 @@ class _Walk:
                 self._to_take.append((index, True))
             if index not in self._bindings_followed:
                 self._bindings_followed.add(index)
-                self._to_follow += names.binds - names.imports.keys()
+                self._to_follow += names.binds - names.imports.keys() - self._not_passed_on
 
 
 def _settings_in(names: set[str], packages: dict[str, str]) -> set[str]:

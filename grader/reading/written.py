@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from enum import Enum, auto
 from itertools import takewhile
+from typing import TypeGuard
 
 from grader.course import Assignment
 from grader.reading.program import Program
@@ -26,6 +27,7 @@ _TOOL_CALL = re.compile(r"(check|hint)\(\W?\w+\W?\)|%%( .*)?|In ?\[[\d ]*\]:")
 _ASSIGNED = re.compile(r"(\w{1,80}) *=")
 _MAX_SIMILAR_NAMES = 1000
 _MAX_CAPTION_WORDS = 5
+_SENTENCE_WORDS = 6
 
 
 class _Kind(Enum):
@@ -101,15 +103,14 @@ def _classify(
     before = r"(^\W*(def )?|`)" if name.isalpha() else r"(?<![\w\"'])"
     mention = re.compile(rf"{before}({name}|{spelt})\b", re.I)
     of_statements = {each: _kind_of(each, spelt, others, bound) for each in statements}
+    headings = dict.fromkeys(others, _Kind.ELSEWHERE) | {name: _Kind.HEADING}
     is_quoted = False
     for line in lines:
         words = _words(line.text)
         if not words:
             line.kind = _Kind.BLANK
         elif heading := _HEADING.fullmatch(words):
-            line.kind = (
-                _Kind.HEADING if heading[1] == name else _Kind.ELSEWHERE if heading[1] in others else _Kind.PROSE
-            )
+            line.kind = headings.get(heading[1], _Kind.PROSE)
         elif words in kinds or _TOOL_CALL.fullmatch(words):
             line.kind = kinds.get(words, _Kind.GIVEN)
         elif line.statement and not (is_quoted and of_statements[line.statement] is _Kind.CODE):
@@ -135,10 +136,16 @@ def _kind_of(statement: Statement, name: str, others: set[str], bound: set[str])
         return _Kind.CODE if re.match(r"(def|class|import) \w", statement.text) else _Kind.PROSE
     if not isinstance(node, ast.Expr | ast.Assign | ast.AnnAssign | ast.AugAssign):
         return _Kind.CODE
+    if any(len(str(part.value).split()) >= _SENTENCE_WORDS for part in ast.walk(node) if _is_string(part)):
+        return _Kind.PROSE
     if not names.reads - {"print"}:
         return _Kind.PROSE if _has_text(statement) or isinstance(node, ast.Expr) else _Kind.CODE
     calls_method = any(isinstance(getattr(part, "func", None), ast.Attribute) for part in ast.walk(node))
     return _Kind.CODE if calls_method or names.reads <= bound else _Kind.PROSE
+
+
+def _is_string(node: ast.AST) -> TypeGuard[ast.Constant]:
+    return isinstance(node, ast.Constant) and isinstance(node.value, str)
 
 
 def _has_text(statement: Statement) -> bool:

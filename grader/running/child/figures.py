@@ -11,7 +11,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection, QuadMesh
-from matplotlib.colors import to_hex, to_rgb, to_rgba_array
+from matplotlib.colors import to_hex, to_rgb, to_rgba, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation, Text
@@ -104,7 +104,7 @@ def _artists_of(figure: Figure) -> Iterator[Any]:
 def _describe_axes(axes: Any) -> descriptions.Axes:
     titles = [child for child in axes.get_children() if isinstance(child, Text) and child not in axes.texts]
     meshes = [mesh for mesh in axes.collections if isinstance(mesh, QuadMesh) or hasattr(mesh, "get_coordinates")]
-    grids = [*map(_image_grid, axes.images), *map(_mesh_grid, meshes)]
+    grids = [*map(_image_grid, filter(is_seen, axes.images)), *map(_mesh_grid, filter(is_seen, meshes))]
     return descriptions.Axes(
         number=axes.figure.axes.index(axes),
         titles=[_text(title) for title in _shown(titles)],
@@ -120,8 +120,19 @@ def _describe_axes(axes: Any) -> descriptions.Axes:
     )
 
 
+def is_seen(artist: Any) -> bool:
+    """False for what is hidden or transparent, and for a curve with neither a line nor markers."""
+    is_plain_line = isinstance(artist, Line2D) and artist.get_marker() in ("None", "none", "", " ")
+    if is_plain_line and (artist.get_linestyle() == "None" or not artist.get_linewidth()):
+        return False
+    opacity = artist.get_alpha()
+    if opacity is None:
+        opacity = to_rgba(artist.get_color())[3] if is_plain_line or isinstance(artist, Text) else 1
+    return bool(artist.get_visible() and np.any(opacity))
+
+
 def _shown(texts: Iterable[Any]) -> list[Any]:
-    return [text for text in texts if text.get_visible() and text.get_text().strip()][: descriptions.MAX_TEXTS]
+    return [text for text in texts if is_seen(text) and text.get_text().strip()][: descriptions.MAX_TEXTS]
 
 
 def _text(text: Any, position: descriptions.Point = (0, 0)) -> descriptions.Text:
@@ -133,7 +144,7 @@ def _text(text: Any, position: descriptions.Point = (0, 0)) -> descriptions.Text
 
 def _label(axes: Any, axis: Any) -> descriptions.Text:
     label = _text(axis.label)
-    if not (axes.axison and axis.get_visible() and axis.label.get_visible()):
+    if not (axes.axison and axis.get_visible() and is_seen(axis.label)):
         label.text = ""
     return label
 
@@ -172,6 +183,7 @@ def _lines(axes: Any) -> list[descriptions.Line]:
         for legend in (*legends, axes.get_legend())
         if legend and legend.get_visible()
         for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=False)
+        if is_seen(text)
     }
     by_colour = {colour: label for (colour, _), label in labels.items()}
     drawn = [(line, line.get_xydata()) for line in axes.lines]
@@ -181,7 +193,7 @@ def _lines(axes: Any) -> list[descriptions.Line]:
             labels.get(look := _look(artist)) or by_colour.get(look[0], ""), [*map(tuple, _plain(points))]
         )
         for artist, points in drawn
-        if artist.get_visible() and len(points) <= _MAX_LINE_POINTS
+        if is_seen(artist) and len(points) <= _MAX_LINE_POINTS
     ]
 
 

@@ -8,7 +8,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_hex
 
-from grader.running.child.figures import figure_numbered
+from grader.running.child.figures import figure_numbered, is_seen
 from grader.running.descriptions import Point, Regions
 
 _REACH_PIXELS = 4
@@ -22,7 +22,7 @@ def read(figure_number: int, axes_number: int, places: np.ndarray, most_markers:
     dots = [each for each in scatters if len(each.get_offsets()) <= most_markers]
     dotted = [line for line in axes.lines if line.get_marker() not in ("None", "", " ", None)]
     background = [each for each in (*axes.images, *axes.collections, *axes.patches) if each not in dots]
-    markers = [marker for each in (*dots, *dotted) if each.get_visible() for marker in _markers(each)]
+    markers = [marker for each in (*dots, *dotted) if is_seen(each) for marker in _markers(each)]
     order = sorted(axes.get_children(), key=lambda artist: artist.get_zorder())
     opaque = [each for each in background if each.get_alpha() in (None, 1) and getattr(each, "filled", True)]
     covered = any(order.index(dot) < order.index(each) for dot in (*dots, *dotted) for each in opaque)

@@ -10,7 +10,7 @@ import numpy as np
 import tensorflow as tf
 
 from grader.running.child.keras import calls, weights
-from grader.running.child.keras.methods import is_stock, overridden, replaced
+from grader.running.child.keras.methods import is_from_keras, is_stock, overridden, replaced
 
 Loss = Callable[[Any, Any], Any]  # takes labels and outputs
 
@@ -18,6 +18,20 @@ Loss = Callable[[Any, Any], Any]  # takes labels and outputs
 def has_loss(model: Any) -> bool:
     is_its_own = not is_stock(model, "compute_loss", "train_step")
     return bool(model.compiled and (is_its_own or _held_losses(model) or model.loss is not None))
+
+
+def is_all_stock(model: Any) -> bool:
+    """Whether only Keras' own code computes the loss."""
+    pending, seen = list(_held_losses(model).values()), set()
+    while pending:
+        if id(part := pending.pop()) in seen:
+            continue
+        seen.add(id(part))
+        if isinstance(part, keras.losses.Loss) and is_stock(part, "__call__", "call"):
+            pending += keras.tree.flatten(list(vars(part).values()))
+        elif callable(part) and not is_from_keras(part):
+            return False
+    return is_stock(model, "compute_loss", "train_step")
 
 
 @contextmanager

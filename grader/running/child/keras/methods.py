@@ -6,10 +6,10 @@ from typing import Any
 
 
 def is_stock(instance: Any, *methods: str) -> bool:
-    return all(_is_from_keras(getattr(instance, method)) for method in methods)
+    return all(is_from_keras(getattr(instance, method)) for method in methods)
 
 
-def _is_from_keras(method: Any) -> bool:
+def is_from_keras(method: Any) -> bool:
     # A wrapper can copy a function's name and module, but not its globals.
     return str(getattr(method, "__globals__", {}).get("__name__")).startswith("keras.")
 

@@ -92,6 +92,9 @@ def losses(model: Any, labels: np.ndarray, outputs: np.ndarray) -> list[float] |
     with weights.own_step("Recalling the model's outputs"):
         sample = _samples[model]
     with loss.training_loss(model, *sample, pairs[0][0]) as function:
+        # Training runs it in a graph, where the learner's own code may do something else than outside.
+        if function and not (model.run_eagerly or loss.is_all_stock(model)):
+            function = tf.function(function)
         try:
             return [float(np.mean(function(*pair))) for pair in pairs] if function else None
         except Exception:
