@@ -1,4 +1,4 @@
-"""The bundled course. `make sweep` runs the training exercises on 50 seeds, and `grader verify` adds the mutants."""
+"""The bundled course. `make seeds` runs the training exercises on 50 seeds, and `grader verify` adds the mutants."""
 
 from collections import Counter
 
@@ -6,10 +6,12 @@ import pytest
 
 from grader.authoring.answers import read_alternatives, read_mistakes
 from grader.authoring.verifying import verify
-from grader.checking.diagnosis.explain import UNEXPLAINED
 from tests.support import COURSE
 
 ASSIGNMENTS = COURSE.assignments([])
+# These say what was seen, and not why.
+UNEXPLAINED = {"check-failed", "exception", "low-score"}
+UNEXPLAINED |= {f"wrong-{each}" for each in ("columns", "counts", "regions", "shape", "values")}
 SHORT_SWEEP = {"essentials": "build_circles_model", "training": "build_regression_model", "heart": "train_heart_model"}
 
 

@@ -10,10 +10,13 @@ from PIL import Image
 from sklearn.datasets import make_circles
 
 from assignments.common import datasets
+from grader.batch.jobs import Job
 from grader.batch.pool import Pool
+from grader.checking.recorded import read_recorded
+from grader.reading.readings import Reader
 from grader.running.child import ENVIRONMENT
 from grader.running.child.keras.shortcuts import Shortcut
-from tests.support import COURSE, IMPORTS, Grading, python, summary
+from tests.support import COURSE, IMPORTS, Grading, python, source_of, summary
 
 TOOLS = """
 def unfused(optimizer):
@@ -25,7 +28,6 @@ def assert_same(ours, theirs):
 
 def build_heart_model():
     print(compare())
-    raise SystemExit
 """
 
 FITS = """
@@ -226,12 +228,14 @@ def scenes():
 
 
 @pytest.fixture
-def run(judge):
+def run(grading):
     """What `compare()` gives in a confined child."""
+    recorded = read_recorded(COURSE.assignment("heart"))["build_heart_model"]
 
     def run(code):
-        verdict = judge("build_heart_model", IMPORTS + TOOLS + code)
-        assert summary(verdict) == ("crashed", "called-exit"), verdict.findings
+        program = Reader(source_of(IMPORTS + TOOLS + code)).wide("build_heart_model")
+        verdict = grading.run(Job("heart", program, "", recorded, hidden=False)).verdict
+        assert summary(verdict) == ("wrong", "returned-nothing"), verdict.findings
         return verdict.output
 
     return run

@@ -39,7 +39,7 @@ def fragments(judge):
     for name, file in SHOWN.items():
         code = (ROOT / "examples/class" / file).read_text()
         work = Work.of(Source.from_text(file, code), COURSE.assignment("essentials"))
-        shown.append(render_exercise(exercise_result(judge(name, code), work), file))
+        shown.append(render_exercise(exercise_result((work.programs[name], judge(name, code)), work.source), file))
     return "".join(shown)
 
 

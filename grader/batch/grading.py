@@ -18,7 +18,6 @@ from grader.checking.verdict import Finding, Verdict
 from grader.course import Assignment
 from grader.reading.canonical import Canonical
 from grader.reading.program import Program
-from grader.reading.source import Source
 from grader.reading.submission import Submission
 from grader.reading.work import Work, read_solution
 from grader.recording.folder import OutputFolder
@@ -40,8 +39,7 @@ class _InProgress:
     digests: dict[str, str] = field(default_factory=dict)
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
 
-    def read(self, source: Source, assignment: Assignment) -> None:
-        work = Work.of(source, assignment)
+    def begin(self, work: Work) -> None:
         for name in work.programs:
             self.searches[name] = search_readings(work, name)
             self.readings[name] = (program := next(self.searches[name])), Canonical.of(program)
@@ -84,6 +82,7 @@ class Grading:
     ) -> None:
         self._assignment, self._folder, self._start, self._use_cache = assignment, folder, start, use_cache
         self._recorded = read_recorded(assignment)
+        self._stubs = {name: each.stub for name, each in self._recorded.items()}
         keys = exercise_keys(assignment, self._recorded, folder.secret, confined=confined)
         self.checks_digest = sha256(repr(keys).encode()).hexdigest()
         self._cache = Cache(folder.private / "cache" / assignment.name, keys)
@@ -157,7 +156,7 @@ class Grading:
             return
         try:
             if submission.source:
-                student.read(submission.source, self._assignment)
+                student.begin(Work.of(submission.source, self._assignment, self._stubs))
         except Exception:  # One file must not stop the class.
             student.fault = _reading_fault(submission)
         for name in self._assignment.exercises:

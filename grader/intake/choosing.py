@@ -123,7 +123,7 @@ class Chooser:
         submission = _submission(delivery, files, file)
         if submission.source:
             with suppress(Unreadable, RecursionError):
-                work = Work.of(submission.source, self._assignment)
+                work = Work.of(submission.source, self._assignment, self._stubs)
                 answers = {name: Canonical.of(work.programs[name]).digest for name in work.answered(self._stubs)}
                 imports = {stem(path).rpartition("/")[2] for each in work.programs.values() for path, _ in each.modules}
                 return _Candidate(delivery, file, submission, answers, imports, work.is_begun(self._stubs))

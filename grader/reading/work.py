@@ -22,11 +22,12 @@ class Work:
     programs: dict[str, Program]
 
     @classmethod
-    def of(cls, source: Source, assignment: Assignment) -> "Work":
+    def of(cls, source: Source, assignment: Assignment, stubs: dict[str, str] | None = None) -> "Work":
+        """A caller that reads many files passes the `stubs`, which are otherwise read from the course."""
         reader = Reader(source, assignment.exercises)
         programs = {name: reader.first(name) for name in assignment.exercises}
         if questions := [name for name, exercise in assignment.exercises.items() if exercise.written_points]:
-            stubs, statements = read_stubs(assignment), [*reader.top_level.whole, *reader.top_level.guards]
+            stubs, statements = stubs or read_stubs(assignment), [*reader.top_level.whole, *reader.top_level.guards]
             for name in questions:
                 text = written_answer(reader.narrow(name), source, statements, assignment, stubs)
                 programs[name] = replace(programs[name], written=text)
@@ -54,6 +55,6 @@ def read_solution(assignment: Assignment) -> Work:
 def holds_work(path: Path, assignment: Assignment, stubs: dict[str, str]) -> bool:
     """False for the untouched stub, and for a file that defines none of the exercises."""
     try:
-        return Work.of(read_source(path), assignment).is_begun(stubs)
+        return Work.of(read_source(path), assignment, stubs).is_begun(stubs)
     except (OSError, Unreadable):
         return True
