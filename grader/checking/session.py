@@ -24,6 +24,7 @@ from grader.running.values import Reference, pack, unpack
 Result = TypeVar("Result")
 _DOING = {
     "keras.models.fit": "Training your model",
+    "keras.models.losses": "Calling your model's loss",
     "keras.models.predict": "Running your model on the inputs",
     "keras.models.outputs_with_other_weights": "Running your model on the inputs",
 }

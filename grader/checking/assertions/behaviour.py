@@ -67,8 +67,8 @@ def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Ou
     return Output(outputs.shape[-1], kind, shown.min(), shown.max(), _bends(outputs, kind))
 
 
-def read_loss(model: Handle, units: int) -> Loss | None:
-    """None where the loss cannot be called on its own, or takes neither form of label."""
+def read_loss(model: Handle, units: int, *, must_work: bool) -> Loss | None:
+    """None where the loss cannot be called on its own. If it takes neither form of label, `must_work` says why."""
     outputs = _trial_outputs(units)
     forms = {False: np.full(len(outputs), int(units == 1))}
     if units > 1:
@@ -78,6 +78,8 @@ def read_loss(model: Handle, units: int) -> Loss | None:
         values = _losses(model, labels[:, None], outputs[:, None])
         if values and len(values) == len(outputs):
             readings.append(_interpret(np.array(values), one_hot))
+    if must_work and not readings:
+        _losses(model, forms[False][:, None], outputs[:, None], must_work=True)
     # A regression loss takes either form by broadcasting, and shows what it is only against one-hot labels.
     return min(readings, key=lambda loss: loss.expects not in ("target-values", "margins"), default=None)
 
@@ -89,9 +91,10 @@ def errors_cancel(model: Handle) -> bool:
     return bool(values and min(values) < 1e-3 * max(values))
 
 
-def _losses(model: Handle, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
+def _losses(model: Handle, labels: np.ndarray, outputs: np.ndarray, must_work: bool = False) -> list[float] | None:
     kind: Any = list[float] | None
-    values: list[float] | None = probe_data(kind, "keras.models.losses", session_of(model), model, labels, outputs)
+    arguments = model, labels, outputs, must_work
+    values: list[float] | None = probe_data(kind, "keras.models.losses", session_of(model), *arguments)
     return values
 
 

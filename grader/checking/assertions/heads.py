@@ -50,7 +50,7 @@ def assert_classifier(
     if output.units != classes and not (classes == 2 and output.units == 1 and labels == "integers"):
         step = f"Give the last layer {'one unit' if classes == 2 else f'{classes} units, one for each class'}."
         raise _wrong_size(step, f"Your model gives {output.units} for each example, and there are {classes} classes.")
-    loss = read_loss(model, output.units) if facts.has_loss else None
+    loss = read_loss(model, output.units, must_work=not trained) if facts.has_loss else None
 
     def assert_sound(output: Output) -> None:
         _assert_usable_output(output, labels)
@@ -83,7 +83,7 @@ def assert_regressor(model: Any, inputs: np.ndarray) -> None:
             )
 
     _confirmed(model, inputs, output, assert_unbounded)
-    loss = read_loss(model, 1)
+    loss = read_loss(model, 1, must_work=True)
     if loss and loss.expects == "target-values" and errors_cancel(model):
         why = "In your loss, an output that is too high can cost nothing, or cancel one that is too low."
         raise Failure(

@@ -83,21 +83,25 @@ def layers_in_training(model: Any, inputs: np.ndarray) -> tuple[list[tuple[str, 
         return seen, dropout.varies(model, batch)
 
 
-def losses(model: Any, labels: np.ndarray, outputs: np.ndarray) -> list[float] | None:
+def losses(model: Any, labels: np.ndarray, outputs: np.ndarray, must_work: bool) -> list[float] | None:
     """Training's loss for each batch of labels and outputs, or None where it refuses labels of this form.
 
-    `outputs_with_other_weights` must have run before, to show how the model's outputs are packed.
+    `outputs_with_other_weights` must have run before, to show how the model's outputs are packed. With `must_work`,
+    an error of one of Keras' own losses is raised.
     """
     pairs = [(calls.as_batch(label), calls.as_batch(output)) for label, output in zip(labels, outputs, strict=True)]
     with weights.own_step("Recalling the model's outputs"):
         sample = _samples[model]
+    is_stock = loss.is_all_stock(model)
     with loss.training_loss(model, *sample, pairs[0][0]) as function:
         # Training runs it in a graph, where the learner's own code may do something else than outside.
-        if function and not (model.run_eagerly or loss.is_all_stock(model)):
+        if function and not (model.run_eagerly or is_stock):
             function = tf.function(function)
         try:
             return [float(np.mean(function(*pair))) for pair in pairs] if function else None
         except Exception:
+            if must_work and is_stock:
+                raise
             return None
 
 
