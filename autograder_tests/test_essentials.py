@@ -60,7 +60,7 @@ def test_build_circles_model(learner, reference, rng):
     """The model is sound, and once trained it tells new points apart."""
     inputs, labels = datasets.circles(200, seed=rng.integers(2, 2**31))
     train = public.trained_circles_model
-    assert_accurate(learner, reference, train, inputs, labels, slack=public.CIRCLES_SLACK, tries=public.CIRCLES_TRIES)
+    assert_accurate(learner, reference, train, inputs, labels, slack=public.CIRCLES_SLACK, **public.CIRCLES_TRIES)
 
 
 @points(2)

@@ -18,7 +18,6 @@ MODELS = [
     ([4, 4], "relu", "Adam(0.01)"),
     ([4, 4], "tanh", "Adam(0.01)"),
     ([4], "relu", "Adam(0.01)"),
-    ([3], "relu", "Adam(0.01)"),
     ([3], "tanh", "Adam(0.01)"),
     ([4, 4], "relu", "Adam(0.005)"),
     ([4, 4], "relu", "Adam()"),
@@ -47,7 +46,7 @@ def main(secrets: int, jobs: int | None) -> None:
             passes = sum(verdict.outcome == "passed" for verdict in verdicts)
             tries = sum(max(check.score.tries for check in each.checks if check.score) for each in verdicts)
             chances = passes / tries, beta.ppf(0.05, passes, tries - passes + 1) if passes else 0
-            risks = " | ".join(f"{(1 - chance) ** checks.CIRCLES_TRIES:.0e}" for chance in chances)
+            risks = " | ".join(f"{(1 - chance) ** max(checks.CIRCLES_TRIES.values()):.0e}" for chance in chances)
             print(f"| {' | '.join(map(str, model))} | {passes} in {tries} | {risks} |", flush=True)
 
 

@@ -20,8 +20,8 @@ from grader.vocabulary import (
 TRUE = AxisMeaning("true class", r"true|truth|actual|real|ground|target|expected|correct|observed|reference")
 PREDICTED = AxisMeaning("predicted class", r"pred|guess|model|output|estimat|assigned|\bhat\b")
 CIRCLES_SLACK = 0.1
-# Even a model that learns the rings on only one seed in five fails all of these less than once in 10,000.
-CIRCLES_TRIES = 48
+# Even a model that learns the rings on only one seed in twenty fails 200 tries less than once in 10,000.
+CIRCLES_TRIES = {"tries": 32, "tries_if_near": 200}
 FASHION_SLACK = 0.1
 SHAPES = ((2, 3, 4), (4, 4), (3, 1), (2, 3, 1, 4))
 
@@ -137,7 +137,7 @@ def test_build_circles_model_is_sound(learner):
 def test_build_circles_model_learns(learner, reference):
     """Once trained, it tells the two rings apart."""
     points, labels = datasets.circles(200, seed=1)
-    assert_accurate(learner, reference, trained_circles_model, points, labels, slack=CIRCLES_SLACK, tries=CIRCLES_TRIES)
+    assert_accurate(learner, reference, trained_circles_model, points, labels, slack=CIRCLES_SLACK, **CIRCLES_TRIES)
 
 
 def test_train_fashion_model_is_sound(learner):

@@ -17,6 +17,7 @@ from grader.checking.session import Handle, Learner, once, once_key, session_of
 from grader.checking.verdict import Score
 
 REFERENCE_RUNS = 3
+_NEAR = 0.1
 Trainer = Callable[[Learner], Handle]
 Scorer = Callable[[Handle], float]
 _predictions: WeakKeyDictionary[Handle, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
@@ -57,6 +58,7 @@ def assert_accurate(
     *,
     slack: float,
     tries: int = 4,
+    tries_if_near: int = 0,
     class_names: Sequence[str] | None = None,
 ) -> None:
     """`assert_learns` with accuracy as the score. The labels never leave this process."""
@@ -72,13 +74,26 @@ def assert_accurate(
         chances = _predictions[model][1]
         return float(np.mean(chances.argmax(axis=1) == labels) if np.isfinite(chances).all() else np.nan)
 
-    assert_learns(learner, reference, train, accuracy, slack=slack, tries=tries, name="accuracy")
+    assert_learns(
+        learner, reference, train, accuracy, slack=slack, tries=tries, tries_if_near=tries_if_near, name="accuracy"
+    )
 
 
 def assert_learns(
-    learner: Learner, reference: Reference, train: Trainer, score: Scorer, *, slack: float, tries: int, name: str
+    learner: Learner,
+    reference: Reference,
+    train: Trainer,
+    score: Scorer,
+    *,
+    slack: float,
+    tries: int,
+    name: str,
+    tries_if_near: int = 0,
 ) -> None:
-    """Passes once a model from `train` scores at least the reference's mean less `slack`. The best score is 1."""
+    """Passes once a model from `train` scores at least the reference's mean less `slack`. The best score is 1.
+
+    A model that has come near it in its `tries` may only be unlucky, and gets up to `tries_if_near` in all.
+    """
 
     def reference_scores(solution: Learner) -> list[float]:
         return [score(model) for model in _models(solution, train, REFERENCE_RUNS)]
@@ -86,7 +101,7 @@ def assert_learns(
     threshold = float(np.mean(measure(reference, reference_scores))) - slack
     session = session_of(learner)
     values = []
-    with closing(_models(learner, train, tries)) as models:
+    with closing(_models(learner, train, max(tries, tries_if_near))) as models:
         for model in models:
             values.append(score(model))
             highest = max(filter(np.isfinite, values), default=0.0)
@@ -101,6 +116,8 @@ def assert_learns(
             # A regression may well scale its targets, so only a model of several classes can be beyond luck.
             has_classes = model in known_outputs and known_outputs[model].units > 1
             if isinstance(explanation, SpoiltLabels) and has_classes and highest < threshold / 2:
+                break
+            if len(values) >= tries and highest < threshold - _NEAR:
                 break
     runs = f"The best of {best.tries} training runs" if best.tries > 1 else "Your model"
     explanation.seen = f"{runs} scored {best.value:.1%} for {name}."
