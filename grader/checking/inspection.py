@@ -10,6 +10,7 @@ from grader.reading.stubs import is_bare_constant
 _ONLY_COMPUTING = {"keras", "math", "matplotlib", "numpy", "pandas", "pathlib", "random", "scipy", "seaborn", "sklearn"}
 _ONLY_COMPUTING |= {"tensorflow"}
 _MAX_LINE_CHARACTERS = 500
+_CALLING_PYTHON = {"*", "__getitem__", "from_generator", "numpy_function", "py_func", "py_function"}
 _CAN_SET_ATTRIBUTES = {"delattr", "getattr", "setattr"}
 
 
@@ -19,6 +20,16 @@ def could_patch_libraries(program: Program) -> bool:
     parts = (part for each in statements if each.node for part in ast.walk(each.node))
     is_dynamic = not program.packages <= _ONLY_COMPUTING or any(each.names.uses_namespaces for each in statements)
     return is_dynamic or any(map(_can_set_attribute, parts))
+
+
+def could_nest_graphs(program: Program) -> bool:
+    """Whether it names a way for a graph to call Python, or defines something that Keras might call from one."""
+    statements = (*program.statements, *program.module_statements)
+    parts = (part for each in statements if each.node for part in ast.walk(each.node))
+    return any(
+        isinstance(part, ast.Yield) or (getattr(part, "attr", None) or getattr(part, "name", None)) in _CALLING_PYTHON
+        for part in parts
+    )
 
 
 def _can_set_attribute(node: ast.AST) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from grader.checking.failures import Raised, Undefined, is_stop
-from grader.checking.inspection import could_patch_libraries
+from grader.checking.inspection import could_nest_graphs, could_patch_libraries
 from grader.course import Exercise, Limits
 from grader.reading.program import Program
 from grader.running.child.guard import Alarm
@@ -114,6 +114,7 @@ class Process:
             if each.node:
                 steps.append(Step(each.line, each.text, is_defined and program.name in each.names.binds))
             is_defined |= each is program.definition
+        could_patch = could_patch_libraries(program)
         return Load(
             program.name,
             program.text,
@@ -123,6 +124,7 @@ class Process:
             seed,
             offset=seed if try_number else 0,
             stock=setup.stock_keras,
+            spare_threads=setup.stock_keras or could_patch or could_nest_graphs(program),
             by_hand=setup.by_hand,
-            watched_libraries=libraries_for(self._packages) if could_patch_libraries(program) else (),
+            watched_libraries=libraries_for(self._packages) if could_patch else (),
         )

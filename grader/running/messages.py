@@ -42,6 +42,7 @@ class Load(msgspec.Struct, tag=True):
     seed: int
     offset: int
     stock: bool = False  # Keras takes none of our shortcuts
+    spare_threads: bool = False
     by_hand: tuple[str, ...] = ()
     watched_libraries: tuple[str, ...] = ()  # the groups in which the guard looks for replaced functions
 

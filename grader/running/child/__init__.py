@@ -10,8 +10,7 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "TF_NUM_INTRAOP_THREADS": "1",
-    # A pool of one deadlocks when a graph calls Python that calls a graph.
-    "TF_NUM_INTEROP_THREADS": "4",
+    "TF_NUM_INTEROP_THREADS": "1",
     # Huge pages make a fork, and the copying of large arrays, cheaper. Python's own allocator would not use them.
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     "PYTHONMALLOC": "malloc",
@@ -26,10 +25,12 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
 }
+# A pool of one deadlocks when a graph calls Python that calls a graph. Spare threads spin, which slows a class by 7%.
+SPARE_THREADS = {"TF_NUM_INTEROP_THREADS": "4"}
 
 
 def run_spawned(connection: socket.socket, output: Path) -> None:
-    os.environ.update(ENVIRONMENT)
+    os.environ.update(ENVIRONMENT | SPARE_THREADS)
     with output.open("ab") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)

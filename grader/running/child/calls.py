@@ -1,6 +1,7 @@
 """Does what the supervisor asks of one exercise: loads the answer, and calls it, a helper or a probe."""
 
 import copy
+import os
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -72,6 +73,7 @@ class Calls:
 
     def _set_up(self, request: Load) -> None:
         """The last moment at which no learner code has run."""
+        os.environ.update(child.SPARE_THREADS if request.spare_threads else {})
         self._helpers["__name__"] = "helpers"
         exec(compile(request.helpers, guard.HELPERS_FILE, "exec"), self._helpers)
         self._by_hand = CallWatch(request.by_hand, self._scratch) if request.by_hand else None
