@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from grader.authoring.answers import read_alternatives, read_mistakes
+from grader.author.answers import read_alternatives, read_mistakes
 from grader.course import Assignment
 from grader.reading.program import Program
 from grader.reading.work import read_solution

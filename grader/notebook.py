@@ -8,10 +8,10 @@ from typing import Any
 
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
-from grader.learning.checker import Checker
-from grader.learning.history import live_source
-from grader.learning.progress import hints_text
-from grader.learning.workspace import find_exercise
+from grader.learner.checker import Checker
+from grader.learner.history import live_source
+from grader.learner.progress import hints_text
+from grader.learner.workspace import find_exercise
 from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable
 from grader.reading.work import Work

@@ -14,13 +14,13 @@ from grader.checking.search import best_reading
 from grader.checking.suite import Check, checks_by_exercise
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
-from grader.learning.progress import Progress
-from grader.learning.workspace import both_edited_note, own_work, working_file
+from grader.learner.progress import Progress
+from grader.learner.workspace import both_edited_note, own_work, working_file
 from grader.reading.source import Unreadable, read_source
 from grader.reading.stubs import read_stubs
 from grader.reading.work import Work, holds_work, read_solution
-from grader.recording.result import ExerciseResult, exercise_result
 from grader.reporting.text import WIDTH, finding_text
+from grader.results.result import ExerciseResult, exercise_result
 from grader.running.confinement import plan_sandbox, plan_self_check
 from grader.running.launchers import Launcher, make_launcher
 

@@ -8,7 +8,7 @@ import textwrap
 import zipfile
 from functools import cache
 
-from grader.authoring.answers import read_alternatives, read_mistakes
+from grader.author.answers import read_alternatives, read_mistakes
 from grader.reading.work import read_solution
 
 DAMAGE = []

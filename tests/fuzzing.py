@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from grader.checking import phrases
-from grader.intake.choosing import Chooser
-from grader.intake.deliveries import Delivery
-from grader.intake.files import File
-from grader.intake.kept import kept_notebook, read_kept
+from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.deliveries import Delivery
+from grader.classroom.intake.files import File
+from grader.classroom.intake.kept import kept_notebook, read_kept
 from grader.reading.canonical import Canonical
 from grader.reading.source import Unreadable
 from grader.reading.submission import Submission
@@ -25,7 +25,7 @@ from grader.reading.work import Work
 from grader.running.descriptions import Axes, Figure, Fit, Grid, Line, Text
 from grader.running.messages import Error, Reply
 from grader.running.supervisor import Ended, decode_reply
-from grader.running.values import Reference, pack, unpack
+from grader.running.values import Pointer, pack, unpack
 from tests.damage import DAMAGE, answers_of
 from tests.support import COURSE
 
@@ -111,7 +111,7 @@ def real_replies():
     axes = Axes(0, [text], text, text, (0, 1), (0, 1), [(0, "a")], [], [text], [Grid([0], [0], [[1]])], [Line("", [])])
     table = pd.DataFrame({"a": [1, 2], "b": ["x", "y"]})
     values = [np.ones((2, 3)), np.array([True]), np.array([["a"], [None]]), {"a": (1, [2.0, None])}, table, object()]
-    replies = [Reply(pack(value, lambda _: Reference(0, "object"))) for value in (*values, values)]
+    replies = [Reply(pack(value, lambda _: Pointer(0, "object"))) for value in (*values, values)]
     replies.append(
         Reply(1, Error("E", "m", 1), [0], [Figure(0, [axes], [], "", "")], [Fit({"loss": [1]}, None, None, True, [])])
     )

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from grader.authoring.mutants import mutants_of
+from grader.author.mutants import mutants_of
 from tests.support import ROOT, grader, program_of, python, replace_in, results_of
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 from grader.running.confinement import plan_sandbox
-from grader.teaching.trial import try_guards
+from grader.running.trial import try_guards
 from tests.downloads import write_folder
 from tests.support import ROOT, UNWRITTEN, grader_here, processes_with_home, replace_in, results_of, small_course
 

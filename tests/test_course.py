@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from grader.authoring.answers import read_alternatives, read_mistakes
-from grader.authoring.verifying import verify
+from grader.author.answers import read_alternatives, read_mistakes
+from grader.author.verifying import verify
 from tests.support import COURSE
 
 ASSIGNMENTS = COURSE.assignments([])

@@ -6,12 +6,13 @@ from contextlib import ExitStack
 
 import pytest
 
+from grader.classroom.intake.choosing import Chooser
+from grader.classroom.intake.class_list import ClassList
+from grader.classroom.intake.deliveries import Skipped
+from grader.classroom.intake.discovery import find_deliveries
+from grader.classroom.intake.roster import Roster
+from grader.classroom.intake.students import by_student
 from grader.errors import UsageError
-from grader.intake.choosing import Chooser
-from grader.intake.deliveries import Skipped
-from grader.intake.discovery import find_deliveries
-from grader.intake.roster import ClassList, Roster
-from grader.intake.students import by_student
 from tests.damage import notebook, zipped
 from tests.downloads import write_folder
 from tests.support import METRICS, MISTAKEN, RIGHT, UNWRITTEN

@@ -12,8 +12,8 @@ import pytest
 
 from grader.reading.source import Source
 from grader.reading.work import Work
-from grader.recording.result import exercise_result
 from grader.reporting.html import render_exercise
+from grader.results.result import exercise_result
 from tests.support import COURSE, ROOT, python
 
 THEMES = ("JupyterLab Light", "JupyterLab Dark")

@@ -5,7 +5,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from assignments.text import test_text as checks
-from grader.authoring.answers import read_mistakes
+from grader.author.answers import read_mistakes
 from grader.reading.work import read_solution
 from tests.support import COURSE
 

@@ -6,12 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.classroom.exports.spreadsheet import csv_bytes
+from grader.classroom.intake.class_list import read_roster_file
+from grader.classroom.intake.roster import Roster
+from grader.classroom.intake.times import parse_time
 from grader.errors import UsageError
-from grader.intake.roster import Roster, read_roster_file
-from grader.intake.times import parse_time
-from grader.publishing.spreadsheet import csv_bytes
 from grader.reading.submission import HandIn
-from grader.recording.names import gradebook_id, student_of
+from grader.results.names import gradebook_id, student_of
 
 LIST = 'id,name,email\ns1,"One, Student",one@example.org\n007,Zoë Two,two@example.org\n'
 CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Metrics (55)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.authoring.building import build
+from grader.author.building import build
 from grader.batch.pool import Pool
 from grader.batch.references import authors_pool
 from grader.checking.verdict import Score

@@ -1,13 +1,13 @@
 import re
 
 from benchmarks.cohort import code_of
-from grader.authoring.answers import read_alternatives
-from grader.gradebook.records import Setting
-from grader.overview.fingerprints import Fingerprints
-from grader.overview.similarity import Similarity
+from grader.author.answers import read_alternatives
+from grader.classroom.class_report.fingerprints import Fingerprints
+from grader.classroom.class_report.similarity import Similarity
+from grader.classroom.gradebook.records import Setting
 from grader.reading.stubs import read_stubs
 from grader.reading.work import read_solution
-from grader.recording.result import CodeLine, ExerciseResult, Result
+from grader.results.result import CodeLine, ExerciseResult, Result
 from tests.support import COURSE
 
 ESSENTIALS = COURSE.assignment("essentials")

@@ -5,8 +5,8 @@ import shutil
 
 import msgspec
 
-from grader.recording.folder import OutputFolder
 from grader.reporting.html import render_report
+from grader.results.folder import OutputFolder
 from tests.support import ROOT, exported, grader_here, replace_in, report_text, succeed
 
 

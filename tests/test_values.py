@@ -11,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 
 from grader.running.messages import Reply
 from grader.running.supervisor import Ended, decode_reply
-from grader.running.values import Array, List, Reference, pack, unpack
+from grader.running.values import Array, List, Pointer, pack, unpack
 
 dtypes = arrays.boolean_dtypes() | arrays.integer_dtypes() | arrays.unsigned_integer_dtypes() | arrays.floating_dtypes()
 leaves = st.none() | st.booleans() | st.integers(-(2**62), 2**62) | st.floats() | st.text()
@@ -22,7 +22,7 @@ values = st.recursive(
 
 
 def encoded(value):
-    return msgspec.msgpack.encode(Reply(pack(value, lambda thing: Reference(0, type(thing).__name__))))
+    return msgspec.msgpack.encode(Reply(pack(value, lambda thing: Pointer(0, type(thing).__name__))))
 
 
 def crossed(value):

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from grader.batch.jobs import Done
-from grader.recording.files import write_whole
+from grader.results.files import write_whole
 
 REFERENCE = "reference"
 _CHECKSUM_BYTES = 32

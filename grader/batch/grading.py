@@ -20,8 +20,8 @@ from grader.reading.canonical import Canonical
 from grader.reading.program import Program
 from grader.reading.submission import Submission
 from grader.reading.work import Work, read_solution
-from grader.recording.folder import OutputFolder
-from grader.recording.result import ExerciseResult, Result, exercise_result, total
+from grader.results.folder import OutputFolder
+from grader.results.result import ExerciseResult, Result, exercise_result, total
 from grader.running.child.libraries import TENSORFLOW
 
 _Answer = tuple[str, str]  # an exercise, and the digest of the code for it

@@ -19,7 +19,7 @@ from grader.reading.program import Program
 from grader.running.descriptions import Figure
 from grader.running.messages import ANSWER, Call, Reply, Scope
 from grader.running.supervisor import Ended
-from grader.running.values import Reference, pack, unpack
+from grader.running.values import Pointer, pack, unpack
 
 Result = TypeVar("Result")
 _DOING = {
@@ -78,8 +78,8 @@ class Session:
         self.process.supervisor.end(Ended("bad-reply"))
 
     def _request(self, scope: Scope, name: str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Reply:
-        packed = [pack(argument, reference_to) for argument in arguments]
-        packed_keywords = {key: pack(value, reference_to) for key, value in keywords.items()}
+        packed = [pack(argument, pointer_to) for argument in arguments]
+        packed_keywords = {key: pack(value, pointer_to) for key, value in keywords.items()}
         form = self.setup.form if scope == "answer" else "arrays"
         reply = self.process.request(Call(scope, name, packed, packed_keywords, form))
         self.tries.add_fits(reply.fits)
@@ -97,7 +97,7 @@ class Session:
 class Handle:
     """An object in the child. Its attributes can be read and its methods called; only data comes back."""
 
-    def __init__(self, session: Session, reference: Reference) -> None:
+    def __init__(self, session: Session, reference: Pointer) -> None:
         self._session, self._reference, self._kind = session, reference, reference.kind
 
     def __getattr__(self, name: str) -> Any:
@@ -157,10 +157,10 @@ def once_key(*parts: Any) -> Hashable:
     """Data counts by its value. A fixture is made anew for each check, and counts as the same one."""
     others: list[Any] = []
 
-    def refer(part: Any) -> Reference:
+    def refer(part: Any) -> Pointer:
         is_fixture = isinstance(part, Fixture | np.random.Generator)
         others.append(type(part) if is_fixture else part if isinstance(part, Hashable) else repr(part))
-        return Reference(len(others), "")
+        return Pointer(len(others), "")
 
     return sha256(msgspec.msgpack.encode(pack(parts, refer))).digest(), *others
 
@@ -174,7 +174,7 @@ def as_float64(array: np.ndarray) -> np.ndarray:
     return array.astype(np.float64).view(_Precise)
 
 
-def reference_to(value: Any) -> Reference:
+def pointer_to(value: Any) -> Pointer:
     if isinstance(value, MethodType) and value.__func__ is Session.call_answer:
         return ANSWER
     if not isinstance(value, Handle):

@@ -1,9 +1,9 @@
 from argparse import Namespace
 
+from grader.batch.starting import Choices, assignment_with_answers
+from grader.classroom.run import Run
 from grader.errors import GraderFault
-from grader.recording.folder import OutputFolder
-from grader.teaching.engine import Choices, assignment_with_answers
-from grader.teaching.marking import Run
+from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from grader.authoring.building import build, refuse_to_overwrite_work
+from grader.author.building import build, refuse_to_overwrite_work
 from grader.batch.references import authors_pool
 from grader.course import Course
 

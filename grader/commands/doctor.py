@@ -6,7 +6,7 @@ from pathlib import Path
 from grader.batch.pool import usable_cores
 from grader.errors import UsageError
 from grader.running.confinement import plan_sandbox
-from grader.teaching.trial import try_guards
+from grader.running.trial import try_guards
 
 
 def run(_: Namespace) -> int:

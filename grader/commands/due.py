@@ -1,11 +1,11 @@
 from argparse import Namespace
 
-from grader.gradebook.deadlines import zone_named
-from grader.gradebook.ledger import Ledger
-from grader.intake.times import parse_time
-from grader.overview.page import write_class_report
-from grader.teaching.access import ledger_in
-from grader.teaching.printing import print_notes
+from grader.classroom.class_report.page import write_class_report
+from grader.classroom.gradebook.deadlines import zone_named
+from grader.classroom.gradebook.ledger import Ledger
+from grader.classroom.intake.times import parse_time
+from grader.commands.access import ledger_in
+from grader.commands.printing import print_notes
 
 
 def run(options: Namespace) -> int:

@@ -1,11 +1,11 @@
 import sys
 from argparse import Namespace
 
-from grader.overview.page import write_class_report
-from grader.publishing.grades import canvas_sheet, moodle_sheet, plain_sheet
-from grader.publishing.spreadsheet import csv_bytes
-from grader.teaching.access import ledger_in
-from grader.teaching.printing import print_blanks, warn
+from grader.classroom.class_report.page import write_class_report
+from grader.classroom.exports.grades import canvas_sheet, moodle_sheet, plain_sheet
+from grader.classroom.exports.spreadsheet import csv_bytes
+from grader.commands.access import ledger_in
+from grader.commands.printing import print_blanks, warn
 
 _SHEETS = {"csv": plain_sheet, "canvas": canvas_sheet, "moodle": moodle_sheet}
 

@@ -1,11 +1,11 @@
 from argparse import Namespace
 
+from grader.classroom.gradebook.deadlines import Extension
+from grader.commands.access import graded_student, ledger_in, unknown_student
 from grader.errors import UsageError
-from grader.gradebook.deadlines import Extension
 from grader.reading.submission import HandIn
-from grader.recording.names import gradebook_id
 from grader.reporting.text import grade_line, printable
-from grader.teaching.access import graded_student, ledger_in, unknown_student
+from grader.results.names import gradebook_id
 
 
 def run(options: Namespace) -> int:

@@ -1,11 +1,11 @@
 from argparse import Namespace
 from pathlib import Path
 
-from grader.overview.page import write_class_report
-from grader.publishing.feedback import write_feedback
+from grader.classroom.class_report.page import write_class_report
+from grader.classroom.exports.feedback import write_feedback
+from grader.commands.access import ledger_in
+from grader.commands.printing import warn
 from grader.reporting.text import printable
-from grader.teaching.access import ledger_in
-from grader.teaching.printing import warn
 
 
 def run(options: Namespace) -> int:

@@ -2,16 +2,17 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
+from grader.batch.starting import assignment_with_answers
+from grader.classroom.gradebook.records import Records
+from grader.classroom.intake.deliveries import may_hold_work
+from grader.classroom.intake.discovery import find_deliveries
+from grader.classroom.run import Run
+from grader.commands.access import choices_in
+from grader.commands.printing import print_run
 from grader.course import Course
 from grader.errors import UsageError
-from grader.gradebook.records import Records
-from grader.intake.deliveries import may_hold_work
-from grader.intake.discovery import find_deliveries
-from grader.recording.folder import OutputFolder
 from grader.reporting.text import printable
-from grader.teaching.engine import Choices, assignment_with_answers
-from grader.teaching.marking import Run
-from grader.teaching.printing import print_run
+from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:
@@ -32,5 +33,5 @@ def run(options: Namespace) -> int:
         stack.enter_context(folder.locked())
         Records(folder, assignment.name).keep_rosters(options.roster)
         graded = Run(assignment, folder, skipped)
-        graded.grade(deliveries, Choices.of(options), options.paths)
+        graded.grade(deliveries, choices_in(options), options.paths)
         return print_run(graded, as_json=options.json)

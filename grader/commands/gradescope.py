@@ -1,9 +1,9 @@
 from argparse import Namespace
 from pathlib import Path
 
-from grader.publishing.gradescope import write_autograder
-from grader.recording.folder import OutputFolder
-from grader.teaching.engine import assignment_with_answers
+from grader.batch.starting import assignment_with_answers
+from grader.classroom.exports.gradescope.autograder import write_autograder
+from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:

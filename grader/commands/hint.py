@@ -1,7 +1,7 @@
 from argparse import Namespace
 
-from grader.learning.progress import current_assignment, hints_text, next_problem, states_of
-from grader.learning.workspace import find_exercise, open_workspace
+from grader.learner.progress import current_assignment, hints_text, next_problem, states_of
+from grader.learner.workspace import find_exercise, open_workspace
 
 
 def run(options: Namespace) -> int:

@@ -1,9 +1,9 @@
 from argparse import Namespace
 
+from grader.commands.access import ledger_in, require_student
 from grader.errors import UsageError
-from grader.recording.names import gradebook_id
 from grader.reporting.text import grade_line, points, printable
-from grader.teaching.access import ledger_in, require_student
+from grader.results.names import gradebook_id
 
 
 def run(options: Namespace) -> int:

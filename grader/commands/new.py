@@ -1,8 +1,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from grader.authoring.building import build
-from grader.authoring.starting import STARTER, check_name, copy_assignment, start_course
+from grader.author.building import build
+from grader.author.starting import STARTER, check_name, copy_assignment, start_course
 from grader.batch.references import authors_pool
 from grader.course import Assignment, Course
 

@@ -1,14 +1,14 @@
 from argparse import Namespace
 from pathlib import Path
 
-from grader.intake.deliveries import Delivery, Skipped
-from grader.intake.files import files_in_folder
-from grader.intake.layouts import collected
-from grader.recording.names import student_of
-from grader.teaching.access import ledger_in, require_student
-from grader.teaching.engine import Choices, assignment_with_answers
-from grader.teaching.marking import Run
-from grader.teaching.printing import print_run
+from grader.batch.starting import assignment_with_answers
+from grader.classroom.intake.deliveries import Delivery, Skipped
+from grader.classroom.intake.files import files_in_folder
+from grader.classroom.intake.layouts import collected
+from grader.classroom.run import Run
+from grader.commands.access import choices_in, ledger_in, require_student
+from grader.commands.printing import print_run
+from grader.results.names import student_of
 
 
 def run(options: Namespace) -> int:
@@ -24,7 +24,7 @@ def run(options: Namespace) -> int:
                 graded.skipped.append(found)
             else:
                 deliveries.append(found)
-        graded.grade(deliveries, Choices.of(options), [])
+        graded.grade(deliveries, choices_in(options), [])
         return print_run(graded, as_json=options.json)
 
 

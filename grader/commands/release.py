@@ -1,8 +1,8 @@
 from argparse import Namespace
 
-from grader.authoring.releasing import ZIP_COMMENT, handout_files, write_folder, write_zip
+from grader.author.releasing import ZIP_COMMENT, handout_files, write_folder, write_zip
 from grader.course import Course
-from grader.recording.files import refuse_foreign_zip
+from grader.results.files import refuse_foreign_zip
 
 
 def run(options: Namespace) -> int:

@@ -1,9 +1,9 @@
 from argparse import Namespace
 
-from grader.overview.page import write_class_report
+from grader.classroom.class_report.page import write_class_report
+from grader.commands.access import ledger_in
+from grader.commands.printing import print_blanks
 from grader.reporting.text import printable
-from grader.teaching.access import ledger_in
-from grader.teaching.printing import print_blanks
 
 
 def run(options: Namespace) -> int:

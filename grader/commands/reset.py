@@ -1,7 +1,7 @@
 from argparse import Namespace
 
-from grader.learning.resetting import reset_exercise
-from grader.learning.workspace import find_exercise, open_workspace, working_file
+from grader.learner.resetting import reset_exercise
+from grader.learner.workspace import find_exercise, open_workspace, working_file
 
 
 def run(options: Namespace) -> int:

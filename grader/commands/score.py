@@ -2,19 +2,19 @@ from argparse import Namespace
 from contextlib import ExitStack
 from pathlib import Path
 
-from grader.authoring.releasing import read_manifest
+from grader.author.releasing import read_manifest
+from grader.batch.starting import Choices, start_grading
 from grader.course import Assignment, Course
 from grader.errors import UsageError
-from grader.learning.progress import last_saved, states_of
-from grader.learning.workspace import both_edited_note, open_workspace, working_file
+from grader.learner.progress import last_saved, states_of
+from grader.learner.workspace import both_edited_note, open_workspace, working_file
 from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable, read_source
 from grader.reading.submission import Submission
-from grader.recording.folder import OutputFolder
 from grader.reporting.html import render_report
 from grader.reporting.terminal import Summary, console
 from grader.reporting.text import printable
-from grader.teaching.engine import Choices, start_grading
+from grader.results.folder import OutputFolder
 
 STUDENT = "me"
 

@@ -2,7 +2,7 @@ from argparse import Namespace
 
 from grader.checking.verdict import DONE
 from grader.commands.score import STUDENT, full_assignment, own_grades
-from grader.learning.workspace import find_exercise, open_workspace
+from grader.learner.workspace import find_exercise, open_workspace
 from grader.reading.work import read_solution
 
 

@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from grader.authoring.releasing import handout_files, write_folder
+from grader.author.releasing import handout_files, write_folder
 from grader.course import Course
 
 

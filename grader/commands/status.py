@@ -1,7 +1,7 @@
 from argparse import Namespace
 
-from grader.learning.progress import current_assignment, states_of
-from grader.learning.workspace import open_workspace
+from grader.learner.progress import current_assignment, states_of
+from grader.learner.workspace import open_workspace
 from grader.reporting.text import progress_line, state_line
 
 

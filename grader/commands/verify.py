@@ -4,7 +4,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from grader.authoring.verifying import Margin, Verification, verify
+from grader.author.verifying import Margin, Verification, verify
 from grader.batch.references import authors_pool
 from grader.course import Course
 from grader.errors import GraderFault, UsageError

@@ -1,10 +1,10 @@
 from argparse import Namespace
 from contextlib import closing, suppress
 
-from grader.learning.checker import Checker
-from grader.learning.progress import current_assignment
-from grader.learning.watching import Watcher
-from grader.learning.workspace import open_workspace
+from grader.learner.checker import Checker
+from grader.learner.progress import current_assignment
+from grader.learner.watching import Watcher
+from grader.learner.workspace import open_workspace
 from grader.reporting.terminal import console
 from grader.running.child.libraries import EVERYTHING
 

@@ -1,1 +1,1 @@
-"""The output folder as an nbgrader course: marks, deadlines, and the final grade."""
+"""The way in from nbgrader. Every output folder's nbgrader_config.py imports `hooks` by this name."""

@@ -11,14 +11,14 @@ from nbgrader.plugins import CsvExportPlugin
 from nbgrader.preprocessors import AssignLatePenalties, ClearSolutions, NbGraderPreprocessor
 from traitlets.utils.importstring import import_item
 
+from grader.classroom.exports.spreadsheet import csv_bytes
+from grader.classroom.gradebook.ledger import open_ledger
+from grader.classroom.gradebook.notebooks import graded_notebook, is_our_source
+from grader.classroom.gradebook.records import Records
+from grader.classroom.gradebook.standings import Standings
 from grader.errors import GraderFault
-from grader.gradebook.ledger import open_ledger
-from grader.gradebook.notebooks import graded_notebook, is_our_source
-from grader.gradebook.records import Records
-from grader.gradebook.standings import Standings
-from grader.publishing.spreadsheet import csv_bytes
-from grader.recording.folder import OutputFolder
-from grader.recording.names import gradebook_id, student_of
+from grader.results.folder import OutputFolder
+from grader.results.names import gradebook_id, student_of
 
 _COLUMNS = "assignment duedate timestamp student_id last_name first_name email"
 _COLUMNS += " raw_score late_submission_penalty score max_score"

@@ -6,8 +6,8 @@ from functools import cache
 import jinja2
 from markupsafe import Markup, escape
 
-from grader.recording.result import ExerciseResult, Result
 from grader.reporting import charts, text
+from grader.results.result import ExerciseResult, Result
 
 
 def render_report(result: Result) -> str:

@@ -9,8 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.checking.verdict import Outcome
-from grader.recording.result import ExerciseResult, Result
 from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
+from grader.results.result import ExerciseResult, Result
 
 _ROWS_IN_A_TABLE = 200
 STYLES: dict[Outcome | None, str] = {

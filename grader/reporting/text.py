@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from grader.checking.verdict import DONE, Finding, Outcome
-from grader.recording.result import ExerciseResult, Result
+from grader.results.result import ExerciseResult, Result
 
 WIDTH = 100
 _BAR_WIDTH = 20

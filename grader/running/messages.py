@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 import msgspec
 
 from grader.running.descriptions import MAX_FIGURES, Figure, Fit
-from grader.running.values import Packed, Reference
+from grader.running.values import Packed, Pointer
 
 Form = Literal["arrays", "tensors", "tensors64"]
 Scope = Literal["answer", "helper", "probe"]
 MAX_MESSAGE_CHARACTERS = 4000
 PROGRESS_FILE = ".line"  # in the scratch folder: the line of the top-level statement that is running
-ANSWER = Reference(-1, "function")  # stands for the learner's function itself
+ANSWER = Pointer(-1, "function")  # stands for the learner's function itself
 
 
 class Prepare(msgspec.Struct, tag=True):

@@ -50,17 +50,17 @@ class Table(msgspec.Struct, tag=True, array_like=True):
     columns: list[tuple[str, Array | ObjectArray]]
 
 
-class Reference(msgspec.Struct, tag=True, array_like=True):
+class Pointer(msgspec.Struct, tag=True, array_like=True):
     """Stands for an object that stays in the child."""
 
     number: int
     kind: Annotated[str, msgspec.Meta(max_length=80)]
 
 
-Packed = None | bool | int | float | str | Array | ObjectArray | Tuple | List | Mapping | Table | Reference
+Packed = None | bool | int | float | str | Array | ObjectArray | Tuple | List | Mapping | Table | Pointer
 
 
-def pack(value: Any, refer: Callable[[Any], Reference]) -> Packed:
+def pack(value: Any, refer: Callable[[Any], Pointer]) -> Packed:
     """`refer` is asked about everything that is not data."""
     if isinstance(value, np.generic | np.ndarray):
         return str(value) if isinstance(value, str) else _pack_array(np.asarray(value), refer)
@@ -87,7 +87,7 @@ def pack(value: Any, refer: Callable[[Any], Reference]) -> Packed:
     return refer(value)
 
 
-def unpack(packed: Packed, resolve: Callable[[Reference], Any]) -> Any:
+def unpack(packed: Packed, resolve: Callable[[Pointer], Any]) -> Any:
     """Raises ValueError where the parts do not fit together, or are too many."""
     allowance = _MAX_OBJECTS
 
@@ -114,7 +114,7 @@ def unpack(packed: Packed, resolve: Callable[[Reference], Any]) -> Any:
                 return dict(zip([key for key, _ in pairs], each([item for _, item in pairs]), strict=True))
             case Table(columns):
                 return _table([name for name, _ in columns], each([column for _, column in columns]))
-            case Reference():
+            case Pointer():
                 return resolve(packed)
         return packed
 
@@ -137,7 +137,7 @@ def _table(names: list[str], columns: list[Any]) -> Any:
     return pd.DataFrame(dict(enumerate(columns))).set_axis(names, axis=1)
 
 
-def _pack_array(array: np.ndarray, refer: Callable[[Any], Reference]) -> Array | ObjectArray:
+def _pack_array(array: np.ndarray, refer: Callable[[Any], Pointer]) -> Array | ObjectArray:
     if array.dtype.name == "bfloat16":
         array = array.astype(np.float16)
     elif array.dtype == np.longdouble:

@@ -18,7 +18,7 @@ from grader.running.child.keras import shortcuts
 from grader.running.child.loading import Loaded
 from grader.running.child.tracebacks import describe_error
 from grader.running.messages import ANSWER, Call, Form, Load, Reply
-from grader.running.values import Array, Packed, Reference, pack, unpack
+from grader.running.values import Array, Packed, Pointer, pack, unpack
 
 
 class Calls:
@@ -93,12 +93,12 @@ class Calls:
         module, _, name = request.name.rpartition(".")
         return getattr(_child_module(module), name) if module else _OBJECT_PROBES[name]
 
-    def _resolve(self, reference: Reference) -> Any:
+    def _resolve(self, reference: Pointer) -> Any:
         return self._loaded.answer if reference == ANSWER else self._objects[reference.number]
 
-    def _refer(self, value: Any) -> Reference:
+    def _refer(self, value: Any) -> Pointer:
         self._objects.append(value)
-        return Reference(len(self._objects) - 1, type(value).__name__[:80])
+        return Pointer(len(self._objects) - 1, type(value).__name__[:80])
 
 
 _OBJECT_PROBES: dict[str, Callable[..., Any]] = {

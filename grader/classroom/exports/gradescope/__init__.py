@@ -1,0 +1,1 @@
+"""The autograder for Gradescope: the zip to upload, and what it runs there."""
