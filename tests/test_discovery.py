@@ -20,12 +20,12 @@ from tests.support import METRICS, MISTAKEN, RIGHT, UNWRITTEN
 STUB = METRICS.stubs[0].read_text()
 
 
-def find(root, files, paths=(".",), graded=None):
+def find(root, files, paths=(".",)):
     """Each student's file, and the reason for each thing that is not graded, marked where it costs a grade."""
     write_folder(root, files)
     with ExitStack() as opened:
         deliveries, found = find_deliveries([root / path for path in paths], METRICS, root / "out", opened)
-        for each in by_student(deliveries, Roster(ClassList(), None), graded or {}):
+        for each in by_student(deliveries, Roster(ClassList(), None), []):
             found += [each] if isinstance(each, Skipped) else Chooser(METRICS).choose(each)
     skipped = [each for each in found if isinstance(each, Skipped)]
     students = {each.student: each.file for each in found if each not in skipped}

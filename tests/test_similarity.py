@@ -4,7 +4,7 @@ from benchmarks.cohort import code_of
 from grader.author.answers import read_alternatives
 from grader.classroom.class_report.fingerprints import Fingerprints
 from grader.classroom.class_report.similarity import Similarity
-from grader.classroom.gradebook.records import Setting
+from grader.classroom.gradebook.archive import Texts
 from grader.reading.stubs import read_stubs
 from grader.reading.work import read_solution
 from grader.results.result import CodeLine, ExerciseResult, Result
@@ -17,7 +17,7 @@ OWN_WAYS = [code_of(each.program) for each in read_alternatives(ESSENTIALS) if e
 
 
 def groups_among(tmp_path, answers):
-    similarity = Similarity(Setting(stubs=read_stubs(ESSENTIALS), solutions=SOLUTIONS), Fingerprints(tmp_path / "kept"))
+    similarity = Similarity(Texts(stubs=read_stubs(ESSENTIALS), solutions=SOLUTIONS), Fingerprints(tmp_path / "kept"))
     for student, own in answers.items():
         exercises = [
             ExerciseResult(name=name, outcome="passed", score=1, max_score=1, code=[CodeLine(None, 1, code)])

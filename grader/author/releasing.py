@@ -24,7 +24,8 @@ _ENGINE = Path(__file__).resolve().parents[1]
 _ENGINE_PARTS = """__init__.py __main__.py cli.py course.py errors.py notebook.py plugin.py selfcheck.py vocabulary.py
     checking learner reading reporting running batch/__init__.py batch/jobs.py batch/pool.py batch/worker.py
     results/__init__.py results/files.py results/result.py
-    commands/__init__.py commands/hint.py commands/reset.py commands/status.py commands/watch.py"""
+    commands/__init__.py commands/arguments.py
+    commands/hint.py commands/reset.py commands/status.py commands/watch.py"""
 ZIP_COMMENT = b"tensorgrade handout"
 
 

@@ -85,7 +85,7 @@ class Grading:
         self._stubs = {name: each.stub for name, each in self._recorded.items()}
         keys = exercise_keys(assignment, self._recorded, folder.secret, confined=confined)
         self.checks_digest = sha256(repr(keys).encode()).hexdigest()
-        self._cache = Cache(folder.private / "cache" / assignment.name, keys)
+        self._cache = Cache(folder.cache(assignment.name), keys)
         self._references = {name: done for name in keys if (done := self._cached((name, REFERENCE)))}
         self._running: dict[Future[Done], tuple[_Answer, list[_InProgress]]] = {}
         self._waiting_for: dict[_Answer, list[_InProgress]] = {}
@@ -150,10 +150,6 @@ class Grading:
 
     def _begin(self, submission: Submission) -> None:
         student = _InProgress(submission)
-        if unchanged := self._use_cache and self._unchanged(submission):
-            student.exercises = {exercise.name: exercise for exercise in unchanged}
-            self._finished.append(student)
-            return
         try:
             if submission.source:
                 student.begin(Work.of(submission.source, self._assignment, self._stubs))
@@ -221,20 +217,6 @@ class Grading:
             self._judge(student, exercise)
         self._start_references()
 
-    def _unchanged(self, submission: Submission) -> list[ExerciseResult]:
-        """The stored verdicts, if nothing that they came from has changed. That spares reading the code."""
-        stored = self._folder.load_if_whole(submission.student, self._assignment.name)
-        if (
-            stored
-            and stored.seal == self._seal(submission, stored.exercises)
-            and all(each.is_repeatable for each in stored.exercises)
-        ):
-            return stored.exercises
-        return []
-
-    def _seal(self, submission: Submission, exercises: list[ExerciseResult]) -> str:
-        return sha256(msgspec.json.encode((self.checks_digest, submission.digest, exercises))).hexdigest()
-
     def _result(self, student: _InProgress) -> tuple[Submission, Result]:
         submission, exercises = student.submission, [student.exercises[name] for name in self._assignment.exercises]
         return submission, Result(
@@ -248,5 +230,4 @@ class Grading:
             hand_in=submission.hand_in,
             work_digest=submission.digest,
             checks_digest=self.checks_digest,
-            seal=self._seal(submission, exercises),
         )

@@ -1,10 +1,26 @@
-"""Whose score a run has moved, and why."""
+"""Whose score a command has moved, and why."""
 
+from contextlib import suppress
+
+from grader.classroom.gradebook.book import Book
 from grader.reporting.text import points
+from grader.results.folder import Damaged
 from grader.results.result import ExerciseResult, Result
 
 
-def describe_change(before: Result, after: Result) -> list[str]:
+def moved_scores(before: Book, after: Book) -> list[str]:
+    lines = []
+    for old in before.graded:
+        new = after.grades.by_student.get(old.student.id)
+        if not (new and new.scored):
+            lines.append(f"{old.student.id}: {points(old.so_far)} -> no work to grade")
+        elif (old.earned, old.standing, old.work) != (new.earned, new.standing, new.work):
+            with suppress(Damaged):
+                lines += _describe_change(before.result(old), after.result(new))
+    return lines
+
+
+def _describe_change(before: Result, after: Result) -> list[str]:
     """A line for the student, and one for each exercise that has a part in it. Nothing if no score has moved."""
     old, new = ({exercise.name: exercise for exercise in result.exercises} for result in (before, after))
     is_new_work = bool(before.work_digest) and before.work_digest != after.work_digest
@@ -13,16 +29,20 @@ def describe_change(before: Result, after: Result) -> list[str]:
         if name not in old:
             lines.append(f"  {name} is a new exercise, and scores {_score(exercise)}")
         elif _score(old[name]) != _score(exercise):
-            is_new_answer = is_new_work and not exercise.has_answer_of(old[name])
+            is_new_answer = is_new_work and exercise.answer != old[name].answer
             why = "the answer has changed" if is_new_answer else _changed_checks(old[name], exercise)
             kept = "" if after.mark(exercise).points is None else "; your mark stands"
             lines.append(f"  {name} {_score(old[name])} -> {_score(exercise)}: {why}{kept}")
         if after.mark(exercise).is_stale and not before.mark(exercise).is_stale:
             lines.append(f"  {name} was handed in again after you marked it, and needs marking again")
+        if after.mark(exercise).is_too_high and not before.mark(exercise).is_too_high:
+            lines.append(f"  {name} is now worth less than your mark, and needs marking again")
     if before.standing and after.standing and before.standing.late_penalty != after.standing.late_penalty:
         lines.append(
             f"  the late penalty {points(before.standing.late_penalty)} -> {points(after.standing.late_penalty)}"
         )
+    if not lines and before.score_so_far != after.score_so_far:
+        lines.append("  the marks have changed")
     return lines and [f"{after.student}: {points(before.score_so_far)} -> {points(after.score_so_far)}", *lines]
 
 

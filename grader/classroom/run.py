@@ -1,167 +1,166 @@
-"""One run of `grade` or `regrade`: attempts go in, and results, gradebook and reports come out."""
+"""One run of `grade`, `regrade` or `add`: attempts go through the checks, and one change is added to the history."""
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from os.path import abspath, realpath
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import msgspec
 
 from grader.batch.grading import Grading
 from grader.batch.starting import Choices, start_grading
-from grader.classroom.changes import describe_change
-from grader.classroom.gradebook.records import Records, Setting
-from grader.classroom.intake.choosing import Chooser
+from grader.classroom.belonging import refuse_another_course
+from grader.classroom.class_report.groups import similar_groups, similarity_for
+from grader.classroom.gradebook.archive import Texts
+from grader.classroom.gradebook.book import Book
+from grader.classroom.gradebook.course_folder.database import ensure_exists
+from grader.classroom.gradebook.editing import Editor
+from grader.classroom.gradebook.events import Defined, Event, PassedOver
+from grader.classroom.gradebook.grades import UNORDERED
+from grader.classroom.gradebook.rosters import times_from_worksheet, with_rosters
+from grader.classroom.gradebook.scores import scored_from
 from grader.classroom.intake.deliveries import Delivery, Skipped
 from grader.classroom.intake.students import by_student
+from grader.classroom.receiving import Reception
 from grader.course import Assignment, Course
-from grader.errors import GraderFault
 from grader.reading.stubs import read_stubs
-from grader.reading.submission import HandIn, Submission
+from grader.reading.submission import Submission
 from grader.reading.work import read_solution
-from grader.reporting.terminal import Summary, progress_bar
-from grader.results.files import write_if_changed
-from grader.results.folder import OutputFolder
-
-if TYPE_CHECKING:
-    from grader.classroom.class_report.similarity import Similarity
-    from grader.classroom.gradebook.ledger import Ledger
-    from grader.classroom.gradebook.standings import Standings
+from grader.reporting.terminal import progress_bar
 
 
 @dataclass
 class Run:
-    assignment: Assignment
-    folder: OutputFolder
-    skipped: list[Skipped]
-    summary: Summary = field(default_factory=Summary)
-    students: list[str] = field(default_factory=list)
-    changes: dict[str, list[str]] = field(default_factory=dict)
-    faults: list[str] = field(default_factory=list)  # of the reference
-    standings: "Standings | None" = None
+    """`paths` are those of the downloads. `students` are graded again, whether or not they have a delivery."""
 
-    def grade(self, deliveries: list[Delivery], choices: Choices, paths: list[Path]) -> None:
-        """The folder must be locked. With no attempt at all, it only sets the assignment up in the gradebook."""
-        name = self.assignment.name
-        earlier, attempts = self.folder.hand_ins(name), deque[list[Delivery]]()
-        for found in by_student(deliveries, Records(self.folder, name).roster(), earlier):
+    assignment: Assignment
+    editor: Editor
+    choices: Choices
+    paths: list[Path] = field(default_factory=list)
+    students: set[str] = field(default_factory=set)
+    skipped: list[Skipped] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)  # of the reference
+    _works: set[str] = field(default_factory=set)  # those that have been looked at
+
+    def grade(self, command: str, deliveries: list[Delivery], rosters: list[Path]) -> None:
+        """Nothing takes effect before the end. With no attempt at all, it only sets the assignment up."""
+        before, events = with_rosters(self.editor.book, rosters)
+        book = before.after(command, events)
+        book.directory.refuse_foreign_source()
+        reception, attempts = Reception(self.assignment, book), deque[list[Delivery]]()
+        self.students |= {each.student for each in deliveries if each.is_kept}
+        for found in by_student(list(reception.without_our_copies(deliveries)), book.roster, book.facts.identities()):
             if isinstance(found, Skipped):
                 self.skipped.append(found)
             else:
                 attempts.append(found)
+                self.students |= {*found[0].group} or {found[0].student}
         # Each student's files are let go once they are read, so that a large class takes little more memory.
         deliveries.clear()
+        texts = self._texts()
         with ExitStack() as stack:
-            grading = start_grading(self.assignment, self.folder, choices, len(attempts), paths, stack)
-            # nbgrader loads while TensorFlow does.
-            from grader.classroom.class_report.page import write_class_report
-            from grader.classroom.gradebook.ledger import open_ledger
-
-            with open_ledger(self.folder, name) as ledger:
-                similarity = self._record(ledger, grading, self._submissions(attempts, earlier, ledger), len(attempts))
-                stack.close()
-                self._keep_skipped(ledger, paths)
-                self.standings = write_class_report(ledger, similarity)
-
-    def _record(
-        self, ledger: "Ledger", grading: Grading, submissions: Iterator[Submission], count: int
-    ) -> "Similarity":
-        from grader.classroom.class_report.page import similarity_for
-
-        ledger.directory.refuse_foreign_source()
-        with progress_bar() as progress:
-            task = progress.add_task("Grading", total=count)
-            results = grading.results(submissions)
+            grading = start_grading(self.assignment, book.folder, self.choices, len(self.students), self.paths, stack)
+            # These load while TensorFlow does.
+            ensure_exists(book.directory.database_url)
+            similarity = similarity_for(book, texts)
+            results = grading.results(self._unscored(attempts, reception, book, grading.checks_digest))
             # The points are known only once the reference has run, and the class need not wait for that.
             first = list(islice(results, 1))
-            self._set_up(ledger, grading)
-            similarity = similarity_for(ledger)
-            for submission, result in chain(first, results):
-                stored = self.folder.load_if_whole(result.student, result.assignment)
-                result = ledger.record(submission, result, stored)
-                if stored and (lines := describe_change(stored, result)):
-                    self.changes[result.student] = lines
-                self.summary.add(result)
-                self.students.append(result.student)
+            events.append(self._definition(book, grading, texts))
+            for _, result in chain(first, results):
+                scored = scored_from(result, result.work_digest, book.archive.put(result.exercises))
+                events += [] if scored == book.facts.scores.get(scored.work) else [scored]
                 similarity.prepare(result)
-                progress.advance(task)
-        return similarity
+        reception.belonging.refuse_wrong_download()
+        events = [*reception.events, *events]
+        events += times_from_worksheet(book := before.after(command, events))
+        self._list_skipped(reception, book)
+        book = before.after(command, [*events, PassedOver(self._still_not_graded(before))])
+        similar_groups(book, similarity)
+        self.editor.commit(book)
 
-    def _set_up(self, ledger: "Ledger", grading: Grading) -> None:
-        from grader.author.stubs import generate_stubs
-        from grader.classroom.gradebook.notebooks import source_notebook
-
-        stubs, known = read_stubs(self.assignment), ledger.database.maxima
-        # A broken reference does not know its points.
-        maxima = {
-            name: known.get(name, done.verdict.max_score) if done.fault else done.verdict.max_score
-            for name, done in grading.references().items()
-        }
-        self.faults = [done.fault for done in grading.references().values() if done.fault]
-        ledger.database.define(maxima)
+    def _texts(self) -> Texts:
         programs = read_solution(self.assignment).programs
-        setting = Setting(
-            course="" if self.assignment.course == Course.bundled() else str(self.assignment.course.root),
+        solutions = {name: "\n".join(each.text for each in program.statements) for name, program in programs.items()}
+        return Texts(read_stubs(self.assignment), solutions)
+
+    def _definition(self, book: Book, grading: Grading, texts: Texts) -> Event:
+        course, earlier, references = self.assignment.course, book.facts.defined, grading.references()
+        self.faults = [done.fault for done in references.values() if done.fault]
+        defined = Defined(
+            course="" if course == Course.bundled() else str(course.root),
+            course_title=course.settings.title,
+            title=self.assignment.settings.title,
             checks_digest=grading.checks_digest,
-            stubs=stubs,
-            solutions={name: "\n".join(each.text for each in program.statements) for name, program in programs.items()},
-            not_graded=ledger.records.setting().not_graded,
+            # A broken reference does not know its points.
+            maxima={
+                name: earlier.maxima.get(name, done.verdict.max_score) if done.fault else done.verdict.max_score
+                for name, done in references.items()
+            },
+            texts=book.archive.put(texts),
         )
-        ledger.records.keep(setting)
-        # A broken solution is reported with its exercise, and must not hold up the others.
-        with suppress(GraderFault):
-            write_if_changed(ledger.directory.source, source_notebook(generate_stubs(self.assignment), maxima))
+        is_new_class = self.students.isdisjoint(book.facts.dossiers)
+        refuse_another_course(book.assignment, earlier, defined, is_new_class=is_new_class, is_regrade=not self.paths)
+        return defined
 
-    def _submissions(
-        self, attempts: deque[list[Delivery]], earlier: dict[str, HandIn], ledger: "Ledger"
+    def _unscored(
+        self, attempts: deque[list[Delivery]], reception: Reception, book: Book, checks: str
     ) -> Iterator[Submission]:
-        chooser = Chooser(self.assignment)
-        while attempts:
-            for found in chooser.choose(own := attempts.popleft()):
-                if isinstance(found, Skipped):
-                    self.skipped.append(found)
-                elif found.student not in earlier:
-                    yield found
-                elif found.is_kept or not found.hand_in.is_before(earlier[found.student]):
-                    yield replace(found, hand_in=self._merged(found, earlier[found.student], ledger))
-                else:
-                    self.skipped.append(
-                        Skipped(own[0].where, "a later attempt is graded already", student=found.student)
-                    )
+        """The work in the downloads, and then these students' earlier work, which must be judged by the same checks."""
+        earlier = [(student, work) for student in sorted(self.students) for work in book.facts.dossier(student).works]
+        with progress_bar() as progress:
+            task = progress.add_task("Grading", total=len(attempts) or len(earlier))
+            is_download = bool(attempts)
+            while attempts:
+                for submission in reception.receive(attempts.popleft()):
+                    yield from [submission] * self._needs_scoring(submission.digest, book, checks)
+                progress.advance(task)
+            for student, work in earlier:
+                if self._needs_scoring(work, book, checks) and (kept := book.archive.submission(work, student)):
+                    yield kept
+                progress.advance(task, 0 if is_download else 1)
 
-    def _merged(self, submission: Submission, earlier: HandIn, ledger: "Ledger") -> HandIn:
-        """A plain file says less than a download did: the student is the same, and so is the time of the same work."""
-        new = submission.hand_in
-        if new.system == "moodle" and new.at and new.at == earlier.at:
-            return msgspec.structs.replace(new, time_is_old=earlier.time_is_old or not self._is_same_work(submission))
-        if new.system:
-            return new
-        if new.at:
-            is_same_time = earlier.at and ledger.policy.aware(earlier.at) == new.at
-            return earlier if is_same_time else msgspec.structs.replace(earlier, at=new.at)
-        if submission.is_kept or self._is_same_work(submission):
-            return earlier
-        return msgspec.structs.replace(earlier, at=None, marked_late=False)
+    def _needs_scoring(self, work: str, book: Book, checks: str) -> bool:
+        if work in self._works:
+            return False
+        self._works.add(work)
+        scored = book.facts.scores.get(work)
+        is_current = scored and scored.checks_digest == checks and scored.is_repeatable
+        return not (self.choices.use_cache and scored and is_current and book.archive.has(scored.verdicts))
 
-    def _is_same_work(self, submission: Submission) -> bool:
-        stored = self.folder.load_if_whole(submission.student, self.assignment.name)
-        return bool(stored and submission.is_same_work(stored.work_digest))
+    def _list_skipped(self, reception: Reception, book: Book) -> None:
+        """All that was handed in and does not count. It is `is_work` only where somebody may lose by that."""
+        grades = book.grades.by_student
+        self.skipped += [each for each in reception.skipped if not book.is_settled(each)]
+        for student in sorted(self.students):
+            grade, delivered = grades.get(student), reception.delivered.get(student, [])
+            if grade is None:
+                self.skipped += [
+                    Skipped(each.where, f"{student} has been removed", student=student) for each in delivered[:1]
+                ]
+            elif (
+                delivered
+                and delivered[-1].work
+                and grade.attempt
+                and all(each.work != grade.work for each in delivered)
+            ):
+                is_unordered = UNORDERED in grade.standing.notes
+                is_later = grade.attempt.id > delivered[-1].id or delivered[-1].hand_in.is_before(grade.attempt.hand_in)
+                reason = "a later attempt is graded already" if is_later else f"attempt {grade.standing.attempt} counts"
+                self.skipped.append(
+                    Skipped(delivered[-1].where, UNORDERED if is_unordered else reason, is_unordered, student)
+                )
+            elif grade.work and not self.paths and not book.archive.notebook(grade.work):
+                self.skipped.append(Skipped(student, "the work was not kept; grade its download again", True, student))
 
-    def _keep_skipped(self, ledger: "Ledger", paths: list[Path]) -> None:
-        """Work that an earlier run could not grade stays listed, until its download or its student is graded again."""
-        setting, roots = (
-            ledger.records.setting(),
-            tuple(f"{form(path)}/" for path in paths for form in (abspath, realpath)),
-        )
-        regraded = set(self.students) if paths else set()
+    def _still_not_graded(self, before: Book) -> list[Skipped]:
+        """What an earlier run could not grade stays listed, until its download or its student is graded again."""
+        roots = tuple(f"{form(path)}/" for path in self.paths for form in (abspath, realpath))
+        regraded = self.students if self.paths else set()
         earlier = [
             each
-            for each in setting.not_graded
-            if each.student not in regraded and not f"{each.where}/".startswith(roots or str(self.folder.root))
+            for each in before.facts.not_graded
+            if each.student not in regraded and not f"{each.where}/".startswith(roots or str(before.folder.root))
         ]
-        setting.not_graded = list(dict.fromkeys([*earlier, *self.skipped]))
-        ledger.records.keep(setting)
+        return list(dict.fromkeys([*earlier, *(each for each in self.skipped if each.reason != UNORDERED)]))

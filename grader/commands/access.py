@@ -1,71 +1,70 @@
-"""How the commands after `grade` reach an output folder, and a student in it."""
+"""How the instructor's commands open an output folder: to read it, or to change it."""
 
+import shlex
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
-from pathlib import Path
 
-from grader.batch.starting import Choices
-from grader.classroom.gradebook.ledger import Ledger, open_ledger
-from grader.classroom.gradebook.records import Records
+from grader.classroom.class_report.page import write_class_report
+from grader.classroom.gradebook.book import Book, assignments_in, has_assignment, open_book
+from grader.classroom.gradebook.editing import Editor, edit_book
+from grader.classroom.gradebook.events import Event
+from grader.classroom.gradebook.rosters import times_from_worksheet, with_rosters
+from grader.commands.printing import warn
 from grader.course import Course
 from grader.errors import UsageError
 from grader.results.folder import OutputFolder
 
 
-def choices_in(options: Namespace) -> Choices:
-    return Choices(options.jobs, not options.no_cache, not options.no_sandbox, options.scheduler)
+def reading(options: Namespace, *, may_start: bool = False) -> Book:
+    """Writes nothing and waits for nobody, unless `--roster` brings something new to remember."""
+    book = open_book(_folder(options, may_start), options.assignment)
+    if _with_rosters(book, options) == book:
+        return book
+    with editing(options) as editor:
+        return record(editor, options, [])
 
 
 @contextmanager
-def ledger_in(out: Path, assignment: str, *, may_start: bool = False, course: Path | None = None) -> Iterator[Ledger]:
+def editing(options: Namespace, *, may_start: bool = False) -> Iterator[Editor]:
     """With `may_start`, the assignment need not have been graded there yet."""
-    folder = OutputFolder(out)
-    if Path(assignment).name != assignment or not (Records(folder, assignment).exist or folder.students(assignment)):
+    with edit_book(_folder(options, may_start), options.assignment) as editor:
+        if (book := _with_rosters(editor.book, options)) != editor.book:
+            editor.commit(book)
+        yield editor
+
+
+def record(editor: Editor, options: Namespace, events: list[Event]) -> Book:
+    book = editor.commit(editor.book.after(command_line(options), events))
+    finish(editor)
+    return book
+
+
+def finish(editor: Editor) -> None:
+    warn(editor.damage)
+    if editor.book.facts.defined.maxima:
+        write_class_report(editor.book)
+
+
+def command_line(options: Namespace) -> str:
+    """As it was typed, but for the paths of a long list."""
+    return shlex.join(options.typed[:30]) + " ..." * (len(options.typed) > 30)
+
+
+def _with_rosters(book: Book, options: Namespace) -> Book:
+    if not (paths := getattr(options, "roster", [])):
+        return book
+    book, events = with_rosters(book, paths)
+    command = shlex.join(f"--roster={path}" for path in paths)
+    return book.after(command, [*events, *times_from_worksheet(book.after(command, events))])
+
+
+def _folder(options: Namespace, may_start: bool) -> OutputFolder:
+    folder, name = OutputFolder(options.out), options.assignment
+    if not has_assignment(folder, name):
         if not may_start:
-            graded = sorted({path.stem for path in folder.root.glob("results/*/*.json")})
+            graded = assignments_in(folder)
             has = f"It has {', '.join(graded)}." if graded else "Name the folder that `grader grade` wrote with --out."
-            raise UsageError(f"{out} holds no grades for {assignment!r}. {has}")
-        Course.open(course).assignment(assignment)
-    with folder.locked(), open_ledger(folder, assignment) as ledger:
-        yield ledger
-
-
-def graded_student(ledger: Ledger, wanted: str) -> str | None:
-    """`wanted` is a student's id, or a name or an email that only one of them has."""
-    if Path(wanted).name == wanted and ledger.folder.has_result(wanted, ledger.assignment):
-        return wanted
-    found = [student for student, names in _names(ledger).items() if wanted.casefold() in names]
-    if len(found) > 1:
-        raise UsageError(f"{wanted!r} could be {' or '.join(found)}. Give the id.")
-    return found[0] if found else None
-
-
-def require_student(ledger: Ledger, wanted: str) -> str:
-    if not (student := graded_student(ledger, wanted)):
-        raise UsageError(unknown_student(ledger, wanted))
-    return student
-
-
-def unknown_student(ledger: Ledger, wanted: str) -> str:
-    names = sorted({name for names in _names(ledger).values() for name in names})
-    close = get_close_matches(wanted.casefold(), names, n=1)
-    return f"Nobody named {wanted!r} has handed in {ledger.assignment}." + (
-        f" Did you mean {close[0]}?" if close else ""
-    )
-
-
-def _names(ledger: Ledger) -> dict[str, set[str]]:
-    names = {}
-    for student, hand_in in ledger.folder.hand_ins(ledger.assignment).items():
-        person = ledger.roster.find(student, hand_in)
-        own = [
-            student,
-            hand_in.name,
-            hand_in.email,
-            hand_in.key,
-            *([person.id, person.name, person.email] if person else []),
-        ]
-        names[student] = {name.casefold() for name in own if name}
-    return names
+            raise UsageError(f"{options.out} holds no grades for {name!r}. {has}")
+        Course.open(options.course).assignment(name)
+    return folder

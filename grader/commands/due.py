@@ -1,39 +1,54 @@
 from argparse import Namespace
+from typing import Any
 
-from grader.classroom.class_report.page import write_class_report
+from msgspec.structs import replace
+
+from grader.classroom.gradebook.book import Book, assignments_in, open_book
 from grader.classroom.gradebook.deadlines import zone_named
-from grader.classroom.gradebook.ledger import Ledger
+from grader.classroom.gradebook.events import Ruled
 from grader.classroom.intake.times import parse_time
-from grader.commands.access import ledger_in
+from grader.commands.access import editing, reading, record
 from grader.commands.printing import print_notes
+
+_AMOUNTS = ("percent_per_day", "grace_minutes", "max_percent")
 
 
 def run(options: Namespace) -> int:
-    with ledger_in(options.out, options.assignment, may_start=True, course=options.course) as ledger:
-        policy = ledger.policy
-        policy.zone = zone_named(options.zone) if options.zone else policy.zone or ledger.records.zone_of_others()
-        for setting in ("percent_per_day", "grace_minutes", "max_percent"):
-            if getattr(options, setting) is not None:
-                setattr(policy, setting, getattr(options, setting))
-        due = policy.read_time(options.when) if options.when else None if options.clear else ledger.database.due
-        # Downloads give times without a zone, which are then taken to be in that of the due date.
-        if options.when and not policy.zone:
-            policy.zone = f"{parse_time(options.when):%z}"
-        ledger.records.keep(policy)
-        ledger.database.set_due(due)
-        print(_terms(ledger))
-        if ledger.folder.students(ledger.assignment):
-            standings = write_class_report(ledger)
-            print(f"{sum(bool(entry.late_penalty) for entry in standings.entries)} have a late penalty.")
-            print_notes(standings)
+    values = {name: getattr(options, name) for name in _AMOUNTS if getattr(options, name) is not None}
+    if values or options.when or options.zone or options.clear:
+        with editing(options, may_start=True) as editor:
+            book = record(editor, options, [Ruled(values | _time_and_zone(options, editor.book))])
+    else:
+        book = reading(options, may_start=True)
+    print(_terms(book))
+    if book.graded:
+        print(f"{sum(bool(grade.standing.late_penalty) for grade in book.graded)} have a late penalty.")
+    print_notes(book)
     return 0
 
 
-def _terms(ledger: Ledger) -> str:
-    policy, due = ledger.policy, ledger.database.due
-    if due is None:
-        return f"{ledger.assignment} has no due date."
-    terms = f"{ledger.assignment} is due at {policy.show(due)}."
+def _time_and_zone(options: Namespace, book: Book) -> dict[str, Any]:
+    policy = book.facts.policy
+    zone = zone_named(options.zone) if options.zone else policy.zone or _zone_of_others(book)
+    if not options.when:
+        return {"zone": zone} | ({"due": None} if options.clear else {})
+    due = replace(policy, zone=zone).read_time(options.when)
+    # Downloads give times without a zone, which are then taken to be in that of the due date.
+    return {"due": due.isoformat(), "zone": zone or f"{parse_time(options.when):%z}"}
+
+
+def _zone_of_others(book: Book) -> str:
+    """The time zone that the folder's other assignments agree on, if they do."""
+    others = (open_book(book.folder, name) for name in assignments_in(book.folder) if name != book.assignment)
+    zones = {each.facts.policy.zone for each in others if "/" in each.facts.policy.zone}
+    return zones.pop() if len(zones) == 1 else ""
+
+
+def _terms(book: Book) -> str:
+    policy = book.facts.policy
+    if policy.due is None:
+        return f"{book.assignment} has no due date."
+    terms = f"{book.assignment} is due at {policy.show(policy.due)}."
     if not policy.percent_per_day:
         return f"{terms} There is no late penalty; --percent-per-day sets one."
     grace = f", after {policy.grace_minutes:g} minutes of grace" if policy.grace_minutes else ""

@@ -1,21 +1,39 @@
 import sys
 from argparse import Namespace
 
-from grader.classroom.class_report.page import write_class_report
-from grader.classroom.exports.grades import canvas_sheet, moodle_sheet, plain_sheet
+from grader.classroom.exports.canvas import canvas_sheet
+from grader.classroom.exports.moodle import moodle_sheet
+from grader.classroom.exports.plain import plain_sheet, term_sheet
+from grader.classroom.exports.sheet import Sheet
 from grader.classroom.exports.spreadsheet import csv_bytes
-from grader.commands.access import ledger_in
+from grader.classroom.gradebook.book import assignments_in, open_book
+from grader.commands.access import reading
 from grader.commands.printing import print_blanks, warn
-
-_SHEETS = {"csv": plain_sheet, "canvas": canvas_sheet, "moodle": moodle_sheet}
+from grader.errors import UsageError
+from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:
-    with ledger_in(options.out, options.assignment) as ledger:
-        ledger.roster = ledger.records.keep_rosters(options.roster)
-        standings = write_class_report(ledger)
-        sheet = _SHEETS[options.format](standings, options.out_of, options.column)
-    sys.stdout.buffer.write(csv_bytes(sheet.rows))
-    print_blanks(standings)
+    sheet = _assignment(options) if options.assignment else _term(options)
     warn(sheet.notes)
+    sys.stdout.buffer.write(csv_bytes(sheet.rows))
     return 0
+
+
+def _assignment(options: Namespace) -> Sheet:
+    book = reading(options)
+    if options.format == "canvas":
+        sheet = canvas_sheet(book, options.out_of, options.column)
+    else:
+        sheet = (moodle_sheet if options.format == "moodle" else plain_sheet)(book, options.out_of)
+    print_blanks(book)
+    return sheet
+
+
+def _term(options: Namespace) -> Sheet:
+    if options.format != "csv" or options.out_of or options.roster:
+        raise UsageError("Name the assignment. Only a plain `export csv` covers the whole term.")
+    folder = OutputFolder(options.out)
+    if not (names := assignments_in(folder)):
+        raise UsageError(f"{options.out} holds no grades. Name the folder that `grader grade` wrote with --out.")
+    return term_sheet(open_book(folder, name) for name in names)

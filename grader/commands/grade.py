@@ -3,12 +3,11 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.batch.starting import assignment_with_answers
-from grader.classroom.gradebook.records import Records
+from grader.classroom.gradebook.editing import edit_book
 from grader.classroom.intake.deliveries import may_hold_work
 from grader.classroom.intake.discovery import find_deliveries
 from grader.classroom.run import Run
-from grader.commands.access import choices_in
-from grader.commands.printing import print_run
+from grader.commands.runs import carry_out, choices_in, print_run
 from grader.course import Course
 from grader.errors import UsageError
 from grader.reporting.text import printable
@@ -30,8 +29,7 @@ def run(options: Namespace) -> int:
             raise UsageError(printable("\n".join(["Found no submission to grade.", *lines])))
         if any(Path(each.where).resolve() == folder.root / "nbgrader_config.py" for each in deliveries):
             raise UsageError(f"nbgrader would run the submission {folder.root}/nbgrader_config.py. Use another --out.")
-        stack.enter_context(folder.locked())
-        Records(folder, assignment.name).keep_rosters(options.roster)
-        graded = Run(assignment, folder, skipped)
-        graded.grade(deliveries, choices_in(options), options.paths)
-        return print_run(graded, as_json=options.json)
+        editor = stack.enter_context(edit_book(folder, assignment.name))
+        graded, before = Run(assignment, editor, choices_in(options), options.paths, skipped=skipped), editor.book
+        carry_out(graded, options, deliveries, options.roster)
+        return print_run(graded, before, as_json=options.json)

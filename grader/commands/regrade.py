@@ -6,34 +6,28 @@ from grader.classroom.intake.deliveries import Delivery, Skipped
 from grader.classroom.intake.files import files_in_folder
 from grader.classroom.intake.layouts import collected
 from grader.classroom.run import Run
-from grader.commands.access import choices_in, ledger_in, require_student
-from grader.commands.printing import print_run
-from grader.results.names import student_of
+from grader.commands.access import editing
+from grader.commands.runs import carry_out, choices_in, print_run
+from grader.course import Course
 
 
 def run(options: Namespace) -> int:
-    with ledger_in(options.out, options.assignment) as ledger:
-        assignment = assignment_with_answers(options.course or ledger.records.course(), ledger.assignment)
-        kept = {student_of(identifier): path for identifier, path in ledger.directory.submitters().items()}
-        students = {*kept, *ledger.folder.students(assignment.name)}
+    with editing(options) as editor:
+        book = editor.book
+        defined, kept = book.facts.defined, book.directory.submitters()
+        last_course = Path(defined.course or Course.bundled().root) if defined.checks_digest else None
+        assignment = assignment_with_answers(options.course or last_course, book.assignment)
+        students = {*kept, *(name for name, grade in book.grades.by_student.items() if grade.attempt)}
         if options.student:
-            students = {each if each in kept else require_student(ledger, each) for each in options.student}
-        graded, deliveries = Run(assignment, ledger.folder, []), []
-        for found in (_kept_work(student, kept.pop(student, None)) for student in sorted(students)):
-            if isinstance(found, Skipped):
-                graded.skipped.append(found)
-            else:
-                deliveries.append(found)
-        graded.grade(deliveries, choices_in(options), [])
-        return print_run(graded, as_json=options.json)
-
-
-def _kept_work(student: str, folder: Path | None) -> Delivery | Skipped:
-    if not (files := list(files_in_folder(folder, lambda _: True)) if folder else []):
-        return Skipped(
-            student, "the work is not in submitted/; grade its download again", is_work=True, student=student
-        )
-    found = collected(student, files)
-    if isinstance(found, Delivery):
-        found.is_kept = True
-    return found
+            students = {each if each in kept else book.people.require(each) for each in options.student}
+        graded, deliveries = Run(assignment, editor, choices_in(options), students=students), []
+        for student in sorted(students & kept.keys()):
+            if files := list(files_in_folder(kept[student], lambda _: True)):
+                found: Delivery | Skipped = collected(student, files)
+                if isinstance(found, Skipped):
+                    graded.skipped.append(found)
+                else:
+                    found.is_kept = True
+                    deliveries.append(found)
+        carry_out(graded, options, deliveries, [])
+        return print_run(graded, book, as_json=options.json)

@@ -1,14 +1,12 @@
 from argparse import Namespace
 
-from grader.classroom.class_report.page import write_class_report
-from grader.commands.access import ledger_in
-from grader.commands.printing import print_blanks
-from grader.reporting.text import printable
+from grader.commands.access import editing, record
+from grader.commands.printing import print_blanks, say
 
 
 def run(options: Namespace) -> int:
-    with ledger_in(options.out, options.assignment) as ledger:
-        ledger.roster = ledger.records.keep_rosters(options.roster)
-        print_blanks(write_class_report(ledger))
-    print(printable(f"Class report: {ledger.folder.class_report_path(ledger.assignment)}"))
+    with editing(options) as editor:
+        book = record(editor, options, [])
+    print_blanks(book)
+    say([f"Class report: {book.folder.class_report_path(book.assignment)}"])
     return 0

@@ -12,10 +12,9 @@ from nbgrader.preprocessors import AssignLatePenalties, ClearSolutions, NbGrader
 from traitlets.utils.importstring import import_item
 
 from grader.classroom.exports.spreadsheet import csv_bytes
-from grader.classroom.gradebook.ledger import open_ledger
-from grader.classroom.gradebook.notebooks import graded_notebook, is_our_source
-from grader.classroom.gradebook.records import Records
-from grader.classroom.gradebook.standings import Standings
+from grader.classroom.gradebook.book import Book, has_assignment, open_book
+from grader.classroom.gradebook.course_folder.notebooks import graded_notebook, is_our_source
+from grader.classroom.gradebook.editing import edit_book
 from grader.errors import GraderFault
 from grader.results.folder import OutputFolder
 from grader.results.names import gradebook_id, student_of
@@ -60,17 +59,25 @@ def _is(step: Any, kind: type) -> bool:
 def _is_ours(folder: OutputFolder, resources: Any) -> bool:
     """Either sign will do, since otherwise nbgrader would run the work itself."""
     name = resources["nbgrader"]["assignment"]
-    return Records(folder, name).exist or is_our_source(folder.root / "source" / name / f"{name}.ipynb")
+    return has_assignment(folder, name) or is_our_source(folder.root / "source" / name / f"{name}.ipynb")
+
+
+def _book(step: Any, folder: OutputFolder, assignment: str) -> Book:
+    """nbgrader goes student by student, so the records are read once for each of its commands."""
+    books: dict[str, Book] = vars(step.parent.parent).setdefault("tensorgrade_books", {})
+    if assignment not in books:
+        books[assignment] = open_book(folder, assignment)
+    return books[assignment]
 
 
 def _unless_ours(step: Any, folder: OutputFolder) -> type:
     usual = _class(step)
 
     def preprocess(self: Any, notebook: Any, resources: Any) -> Any:
-        records = Records(folder, resources["nbgrader"]["assignment"])
+        name = resources["nbgrader"]["assignment"]
         # The course's own late penalties hold until the assignment is given a policy of ours.
         if not _is_ours(folder, resources) or (
-            _is(usual, AssignLatePenalties) and records.policy().percent_per_day is None
+            _is(usual, AssignLatePenalties) and _book(self, folder, name).facts.policy.percent_per_day is None
         ):
             return usual.preprocess(self, notebook, resources)
         return notebook, resources
@@ -100,7 +107,7 @@ class _Blank(_OurStep):
 
 class _Grade(_OurStep):
     def apply(self, notebook: Any, assignment: str, student: str) -> Any:
-        if not Records(self.folder, assignment).exist:
+        if not has_assignment(self.folder, assignment):
             raise GraderFault(f"This folder has forgotten the course of {assignment}. Run `grader add` again.")
         converter = self.parent.parent
         # nbgrader goes student by student. A whole class is graded in one go, when the first one comes.
@@ -111,10 +118,11 @@ class _Grade(_OurStep):
             command += [] if is_whole_class else [f"--student={student}"]
             graded[assignment] = subprocess.run(command, capture_output=True, text=True, errors="replace")
             self.log.info("%s", graded[assignment].stdout + graded[assignment].stderr)
+            vars(converter).pop("tensorgrade_books", None)
         result = self.folder.load(student, assignment)
         refused = [
             each.reason
-            for each in Records(self.folder, assignment).setting().not_graded
+            for each in _book(self, self.folder, assignment).not_graded
             if each.student == student and each.is_work and Path(each.where).is_relative_to(self.folder.root)
         ]
         if result is None or result.score is None or refused or not graded[assignment].stdout:
@@ -126,8 +134,11 @@ class _Settle(_OurStep):
     """A mark that was entered in formgrader can change the late penalty, and belongs in our report too."""
 
     def apply(self, notebook: Any, assignment: str, student: str) -> Any:
-        with self.folder.locked(), open_ledger(self.folder, assignment) as ledger:
-            ledger.settled(student)
+        settled = vars(self.parent.parent).setdefault("tensorgrade_settled", set())
+        if assignment not in settled:
+            settled.add(assignment)
+            with edit_book(self.folder, assignment) as editor:
+                editor.commit(editor.book)
         return notebook
 
 
@@ -141,30 +152,31 @@ class _Export(CsvExportPlugin):  # type: ignore[misc]
         for assignment in gradebook.assignments:
             if self.assignment and assignment.name not in map(str, self.assignment):
                 continue
-            final = self._final_students(assignment.name)
-            gradebook.db.expire_all()
+            ours = self._our_scores(assignment.name)
             submissions = {submission.student_id: submission for submission in assignment.submissions}
             for student in gradebook.students:
                 if not self.student or student.id in map(str, self.student):
                     submission = submissions.get(student.id)
-                    raw, penalty = (submission.score, submission.late_submission_penalty) if submission else (0.0, 0.0)
-                    scores = (
-                        [raw, penalty, max(0.0, raw - penalty)] if final is None or student.id in final else [None] * 3
-                    )
+                    scores = _their_scores(submission) if ours is None else ours.get(student.id, [None] * 3)
                     times = [assignment.duedate, submission and submission.timestamp]
                     person = [student.id, student.last_name, student.first_name, student.email]
                     rows.append([assignment.name, *times, *person, *scores, assignment.max_score])
         self.log.info("Exporting grades to %s", target := self.to or "grades.csv")
         Path(target).write_bytes(csv_bytes(rows))
 
-    def _final_students(self, assignment: str) -> set[str] | None:
-        if not Records(self.folder, assignment).exist:
+    def _our_scores(self, assignment: str) -> dict[str, list[Any]] | None:
+        if not has_assignment(self.folder, assignment):
             return None
-        final = set()
-        with self.folder.locked(), open_ledger(self.folder, assignment) as ledger:
-            for result in Standings(ledger).gather():
-                if result.standing and result.standing.pending:
-                    self.log.warning("%s of %s is blank: %s", assignment, result.student, result.standing.pending[0])
-                else:
-                    final.add(gradebook_id(result.student))
-        return final
+        scores = {}
+        for student, grade in open_book(self.folder, assignment).grades.by_student.items():
+            score, penalty = grade.standing.score, grade.standing.late_penalty
+            if score is None:
+                self.log.warning("%s of %s is blank: %s", assignment, student, grade.status)
+            else:
+                scores[gradebook_id(student)] = [float(round(each, 6)) for each in (score + penalty, penalty, score)]
+        return scores
+
+
+def _their_scores(submission: Any) -> list[float]:
+    raw, penalty = (submission.score, submission.late_submission_penalty) if submission else (0.0, 0.0)
+    return [raw, penalty, max(0.0, raw - penalty)]

@@ -24,7 +24,11 @@ class HandIn(msgspec.Struct, frozen=True, omit_defaults=True):
     at: datetime | None = None  # without a zone, in that of the due date
     attempt: int = 0  # orders attempts that have no time
     marked_late: bool = False
-    time_is_old: bool = False  # the work is newer than the worksheet that gave the time
+    time_is_old: bool = False  # the worksheet gave the same time to other work
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.system == "canvas" and not self.key.isdecimal()
 
     def is_before(self, other: "HandIn") -> bool:
         if self.at and other.at and bool(self.at.tzinfo) == bool(other.at.tzinfo):
@@ -41,11 +45,13 @@ class Submission:
     source: Source | None
     problem: str = ""
     hand_in: HandIn = field(default_factory=HandIn)
-    is_kept: bool = False  # it was read from the output folder itself
+    kept_as: str = ""  # its digest when it was first read
 
     @cached_property
     def digest(self) -> str:
         """That of the code, as format 1 has it; and after a colon that of the text cells, if there are any."""
+        if self.kept_as:
+            return self.kept_as
         source = self.source
         code = source and {"name": source.name, "cells": source.cells, "modules": source.modules}
         parts = [(self.file, code, self.problem), *([source.text_cells] if source and source.text_cells else [])]

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from grader.checking.verdict import Outcome
-from grader.reporting.text import LABELS, WIDTH, finding_text, points, printable
+from grader.reporting.text import LABELS, WIDTH, finding_text, one_line, points, printable
 from grader.results.result import ExerciseResult, Result
 
 _ROWS_IN_A_TABLE = 200
@@ -53,8 +53,9 @@ class Summary:
         causes = dict.fromkeys(found)
         so_far = result.score_so_far
         score = points(so_far) + ("" if so_far is None else f"/{points(result.max_score)}")
+        score = "excused" if result.standing and result.standing.is_excused else score
         outcomes = tuple(each.outcome for each in result.exercises)
-        self._rows.append((printable(result.student), score, outcomes, ", ".join(causes)))
+        self._rows.append((one_line(result.student), score, outcomes, ", ".join(causes)))
         self._outcomes |= {each.outcome for each in result.exercises}
         self.faults.update(each.findings[0].message for each in result.exercises if each.outcome == "grader_fault")
         for each in result.exercises:

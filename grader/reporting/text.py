@@ -4,7 +4,7 @@ import re
 import textwrap
 
 from grader.checking.verdict import DONE, Finding, Outcome
-from grader.results.result import ExerciseResult, Result
+from grader.results.result import ExerciseResult
 
 WIDTH = 100
 _BAR_WIDTH = 20
@@ -26,16 +26,13 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", text)
 
 
+def one_line(text: str) -> str:
+    """For a name, which must not pass for a line of ours or turn the text around it."""
+    return re.sub(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]", "?", printable(text))
+
+
 def points(score: float | None) -> str:
     return "no grade" if score is None else f"{round(score, 2):g}"
-
-
-def grade_line(result: Result) -> str:
-    if result.standing and result.standing.pending:
-        return f"{result.student}: no grade yet: {'; '.join(result.standing.pending)}"
-    penalty = result.standing.late_penalty if result.standing else 0
-    late = f", after a late penalty of {points(penalty)}" if penalty else ""
-    return f"{result.student}: {points(result.score_so_far)}/{points(result.max_score)}{late}"
 
 
 def state_line(name: str, state: Outcome | None) -> str:

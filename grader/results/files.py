@@ -9,13 +9,17 @@ from pathlib import Path
 from grader.errors import UsageError
 
 
-def write_whole(path: Path, content: bytes | bytearray, *, alone: bool = False) -> None:
+def write_whole(path: Path, content: bytes | bytearray, *, alone: bool = False, is_precious: bool = False) -> None:
     """Readers, and a run that is killed, see the old file or the new one and never a part.
 
     A writer that is `alone` in the folder reuses one temporary name, so that a kill leaves nothing behind for good.
+    What is precious is on the disk before it takes the old file's place, and so outlasts a power cut.
     """
-    with _replacing(path, alone) as partial:
-        partial.write_bytes(content)
+    with _replacing(path, alone or is_precious) as partial, partial.open("wb") as file:
+        file.write(content)
+        if is_precious:
+            file.flush()
+            os.fsync(file.fileno())
 
 
 def write_if_changed(path: Path, content: bytes) -> None:

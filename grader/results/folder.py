@@ -12,17 +12,11 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from grader.errors import UsageError
-from grader.reading.submission import HandIn
 from grader.results.files import write_if_changed, write_whole
 from grader.results.migration import migrated
 from grader.results.result import FORMAT_VERSION, Result
 
 Record = TypeVar("Record")
-
-
-class _Heading(msgspec.Struct):
-    format: int = FORMAT_VERSION
-    hand_in: HandIn = HandIn()
 
 
 class OutputFolder:
@@ -59,6 +53,12 @@ class OutputFolder:
             raise UsageError(f"{path} is empty. Restore it, or delete it to draw new hidden inputs.")
         return secret
 
+    def records(self, assignment: str) -> Path:
+        return self.private / "assignments" / assignment
+
+    def cache(self, assignment: str) -> Path:
+        return self.private / "cache" / assignment
+
     def report_path(self, student: str, assignment: str) -> Path:
         return self.root / "reports" / student / assignment / "report.html"
 
@@ -66,15 +66,14 @@ class OutputFolder:
         return self.root / "class-reports" / f"{assignment}.html"
 
     def save(self, result: Result, report: str) -> None:
-        """The record comes last: while it is the old one, the next run writes the report again."""
         write_if_changed(self.report_path(result.student, result.assignment), report.encode())
-        self.write(self._result_path(result.student, result.assignment), result)
+        self.write(self.result_path(result.student, result.assignment), result)
 
     def load(self, student: str, assignment: str) -> Result | None:
-        path = self._result_path(student, assignment)
+        path = self.result_path(student, assignment)
         result = self.read(path, Result, advice="Grade that submission again.")
         if result:
-            _require_known_format(path, result.format)
+            require_known_format(path, result.format)
         return result and migrated(result)
 
     def load_if_whole(self, student: str, assignment: str) -> Result | None:
@@ -82,22 +81,9 @@ class OutputFolder:
             return self.load(student, assignment)
         return None
 
-    def has_result(self, student: str, assignment: str) -> bool:
-        return self._result_path(student, assignment).is_file()
-
     def students(self, assignment: str) -> list[str]:
         names = [path.name for path in (self.root / "results").iterdir()] if (self.root / "results").is_dir() else []
-        return sorted((name for name in names if self.has_result(name, assignment)), key=str.casefold)
-
-    def hand_ins(self, assignment: str) -> dict[str, HandIn]:
-        hand_ins = {}
-        for student in self.students(assignment):
-            path, heading = self._result_path(student, assignment), None
-            with suppress(Damaged):
-                heading = self.read(path, _Heading)
-            _require_known_format(path, (heading or _Heading()).format)
-            hand_ins[student] = (heading or _Heading()).hand_in
-        return hand_ins
+        return sorted((name for name in names if self.result_path(name, assignment).is_file()), key=str.casefold)
 
     def read(self, path: Path, kind: type[Record], advice: str = "Restore it, or delete it.") -> Record | None:
         try:
@@ -110,7 +96,7 @@ class OutputFolder:
     def write(self, path: Path, record: object) -> None:
         write_if_changed(path, msgspec.json.format(msgspec.json.encode(record), indent=1))
 
-    def _result_path(self, student: str, assignment: str) -> Path:
+    def result_path(self, student: str, assignment: str) -> Path:
         return self.root / "results" / student / f"{assignment}.json"
 
 
@@ -118,6 +104,6 @@ class Damaged(UsageError):
     pass
 
 
-def _require_known_format(path: Path, version: int) -> None:
+def require_known_format(path: Path, version: int) -> None:
     if version > FORMAT_VERSION:
         raise UsageError(f"{path} is in format {version}, from a later release. Upgrade tensorgrade to open it.")

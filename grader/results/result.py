@@ -1,5 +1,7 @@
 """One student's result for one assignment. The terminal, `--json` and the HTML report all show this record."""
 
+from hashlib import sha256
+
 import msgspec
 
 from grader.checking.search import Judged
@@ -28,10 +30,10 @@ class ExerciseResult(Verdict, kw_only=True):
     def automatic_score(self) -> float | None:
         return None if self.outcome == "needs_marking" else self.score
 
-    def has_answer_of(self, other: "ExerciseResult | None") -> bool:
-        if other and other.written_answer:
-            return self.written_answer == other.written_answer
-        return bool(other and self.answer_digest == other.answer_digest)
+    @property
+    def answer(self) -> str:
+        """A digest that is the same for the same answer, wherever in a file it stands."""
+        return sha256(self.written_answer.encode()).hexdigest() if self.written_answer else self.answer_digest
 
 
 class Mark(msgspec.Struct, omit_defaults=True):
@@ -41,6 +43,12 @@ class Mark(msgspec.Struct, omit_defaults=True):
     extra: float = 0
     comment: str = ""
     is_stale: bool = False
+    is_too_high: bool = False  # the exercise is worth less by now
+
+    def applied_to(self, automatic: float | None) -> float | None:
+        """A person's points if there are any, else the checks'. None while the exercise waits for either."""
+        points = automatic if self.points is None else self.points
+        return None if points is None or self.is_stale or self.is_too_high else points + self.extra
 
 
 class Lateness(msgspec.Struct):
@@ -53,7 +61,7 @@ class Lateness(msgspec.Struct):
 
 
 class Standing(msgspec.Struct):
-    """The grade as the gradebook has it. `score` is None for as long as `pending` gives a reason."""
+    """The final grade. `score` is None for an excused student, and for as long as `pending` gives a reason."""
 
     score: float | None
     pending: list[str] = []
@@ -62,6 +70,10 @@ class Standing(msgspec.Struct):
     lateness: Lateness | None = None
     notes: list[str] = []
     name: str = ""  # the student's, where that is known
+    attempt: int = 0  # which of the student's attempts counts, from 1
+    partners: list[str] = []
+    given: float | None = None  # a person's grade for the whole assignment
+    is_excused: bool = False
 
 
 class Result(msgspec.Struct, kw_only=True):
@@ -79,11 +91,13 @@ class Result(msgspec.Struct, kw_only=True):
     standing: Standing | None = None
     work_digest: str = ""
     checks_digest: str = ""
-    seal: str = ""
+    seal: str = ""  # a digest of the exercises
 
     @property
     def score_so_far(self) -> float | None:
         """The final grade, with nothing for what waits for a person. None while a grader fault stands."""
+        if self.standing and self.standing.given is not None:
+            return self.standing.given
         if any(each.outcome == "grader_fault" and self.earned(each) is None for each in self.exercises):
             return None
         penalty = self.standing.late_penalty if self.standing else 0
@@ -93,10 +107,7 @@ class Result(msgspec.Struct, kw_only=True):
         return self.standing.marks.get(exercise.name, Mark()) if self.standing else Mark()
 
     def earned(self, exercise: ExerciseResult) -> float | None:
-        """A person's mark if there is one, else the checks' score; None while it waits for either."""
-        mark = self.mark(exercise)
-        points = exercise.automatic_score if mark.points is None else mark.points
-        return None if points is None or mark.is_stale else points + mark.extra
+        return self.mark(exercise).applied_to(exercise.automatic_score)
 
 
 def exercise_result(judged: Judged, source: Source) -> ExerciseResult:

@@ -1,47 +1,34 @@
-"""Goes through the class once, and writes the page."""
+"""Writes the class report."""
 
 import io
 from urllib.parse import quote
 
-from grader.classroom.class_report.fingerprints import Fingerprints
-from grader.classroom.class_report.similarity import Similarity
+from grader.classroom.class_report.groups import similar_groups
 from grader.classroom.class_report.tally import Tally
-from grader.classroom.gradebook.ledger import Ledger
-from grader.classroom.gradebook.standings import Standings
+from grader.classroom.gradebook.book import Book
 from grader.reporting.html import environment
 from grader.results.files import write_if_changed
 
 
-def similarity_for(ledger: Ledger) -> Similarity:
-    kept = ledger.folder.private / "cache" / ledger.assignment / "fingerprints.msgpack"
-    return Similarity(ledger.records.setting(), Fingerprints(kept))
-
-
-def write_class_report(ledger: Ledger, similarity: Similarity | None = None) -> Standings:
-    """Brings every learner's report up to date on the way."""
-    standings, tally = Standings(ledger), Tally()
-    similarity = similarity or similarity_for(ledger)
-    for result in standings.gather():
-        tally.add(result)
-        similarity.add(result)
-    groups = similarity.groups()
-    waiting: dict[str, list[str]] = {}
-    for entry in standings.entries:
-        for reason in entry.pending:
-            waiting.setdefault(reason, []).append(entry.student)
+def write_class_report(book: Book) -> None:
+    tally = Tally()
+    for grade in book.graded:
+        tally.add(grade)
     page = (
         environment()
         .get_template("class.html")
         .generate(
-            standings=standings,
+            defined=book.facts.defined,
+            grades=book.grades,
+            graded=book.graded,
+            has_roster=bool(book.roster.people),
+            not_graded=book.not_graded,
             tally=tally,
-            waiting=waiting,
-            groups=groups,
-            names={entry.student: entry.name for entry in standings.entries},
-            address=lambda student: f"../reports/{quote(student)}/{quote(ledger.assignment)}/report.html",
+            waiting=book.grades.students_by(lambda grade: grade.standing.pending if grade.attempt else []),
+            groups=similar_groups(book),
+            address=lambda student: f"../reports/{quote(student)}/{quote(book.assignment)}/report.html",
         )
     )
     content = io.BytesIO()
     content.writelines(piece.encode() for piece in page)
-    write_if_changed(ledger.folder.class_report_path(ledger.assignment), content.getvalue())
-    return standings
+    write_if_changed(book.folder.class_report_path(book.assignment), content.getvalue())

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from grader.classroom.class_report.fingerprints import Fingerprints
-from grader.classroom.gradebook.records import Setting
+from grader.classroom.class_report.groups import Group
+from grader.classroom.gradebook.archive import Texts
 from grader.results.result import Result
 
 # Fewer fingerprints than this, about five lines of code beyond the stub, leave too few ways to differ.
@@ -18,18 +18,9 @@ _COMMON_SHARE, _COMMON_LEAST, _COMMON_MOST = 0.1, 8, 50
 _LOWER_HALF = 2**32 - 1
 
 
-@dataclass
-class Group:
-    """`shares` has, for each exercise, the least that linked answers have in common."""
-
-    students: tuple[str, ...]
-    with_reference: bool
-    shares: dict[str, float] = field(default_factory=dict)
-
-
 class Similarity:
-    def __init__(self, setting: Setting, fingerprints: Fingerprints) -> None:
-        self._setting, self._fingerprints = setting, fingerprints
+    def __init__(self, texts: Texts, fingerprints: Fingerprints) -> None:
+        self._texts, self._fingerprints = texts, fingerprints
         self._students: dict[str, dict[bytes, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._prose: set[str] = set()
 
@@ -37,7 +28,7 @@ class Similarity:
         """The slow part of `add`. Done while the class is being graded, it leaves no core idle at the end."""
         prints = []
         for exercise in result.exercises:
-            if exercise.outcome != "not_started" and exercise.name in self._setting.stubs:
+            if exercise.outcome != "not_started" and exercise.name in self._texts.stubs:
                 self._prose |= {exercise.name} if exercise.written_answer else set()
                 text = exercise.written_answer or "\n".join(line.text for line in exercise.code)
                 prints.append((exercise.name, self._prints(exercise.name, text)))
@@ -54,7 +45,7 @@ class Similarity:
                 prints: names for prints, names in by_prints.items() if len(prints) >= 4 * LEAST_FINGERPRINTS
             }
             answers, names = [np.frombuffer(prints, np.uint32) for prints in long_enough], list(long_enough.values())
-            reference = np.frombuffer(self._prints(exercise, self._setting.solutions[exercise]), np.uint32)
+            reference = np.frombuffer(self._prints(exercise, self._texts.solutions[exercise]), np.uint32)
             found = [(members, share, False) for members, share in _alike(answers, names)]
             if copied := _like(reference, answers):
                 found = [each for each in found if not copied.keys() >= set(each[0])]
@@ -67,7 +58,7 @@ class Similarity:
         return sorted(groups.values(), key=lambda group: (-len(group.shares), len(group.students), group.students))
 
     def _prints(self, exercise: str, text: str) -> bytes:
-        return self._fingerprints.of(text, self._setting.stubs[exercise], is_prose=exercise in self._prose)
+        return self._fingerprints.of(text, self._texts.stubs[exercise], is_prose=exercise in self._prose)
 
 
 def _like(reference: np.ndarray, answers: list[np.ndarray]) -> dict[int, float]:

@@ -1,12 +1,10 @@
-"""Counts over a class, taken one result at a time."""
+"""Counts over a class, taken one grade at a time."""
 
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from grader.checking.verdict import Outcome
-from grader.reporting.terminal import is_worth_listing
-from grader.results.result import ExerciseResult, Result
+from grader.classroom.gradebook.grades import Grade
 
 _BARS = 10
 
@@ -28,36 +26,32 @@ class Spread:
     highest: float
 
 
-def _is_mistake(exercise: ExerciseResult) -> bool:
-    is_judged = exercise.outcome != "held" and bool(exercise.findings)
-    return is_judged and is_worth_listing(exercise) and exercise.findings[0].subject != "file"
-
-
 class Tally:
     def __init__(self) -> None:
-        self.outcomes: dict[str, Counter[Outcome]] = defaultdict(Counter)
+        self.outcomes: dict[str, Counter[str]] = defaultdict(Counter)
         self.scores: dict[str, float | None] = {}
         self.faults: dict[str, list[str]] = defaultdict(list)
         self.late: list[str] = []
         self._earned: dict[str, list[float]] = defaultdict(list)
         self._mistakes: dict[tuple[str, str], CommonMistake] = {}
 
-    def add(self, result: Result) -> None:
-        self.scores[result.student] = result.score_so_far
-        if result.standing and result.standing.lateness and result.standing.lateness.days:
-            self.late.append(result.student)
-        for exercise in result.exercises:
-            self.outcomes[exercise.name][exercise.outcome] += 1
-            if (earned := result.earned(exercise)) is not None:
-                self._earned[exercise.name].append(earned)
-            if exercise.outcome == "grader_fault":
-                self.faults[exercise.findings[0].message].append(result.student)
-            elif _is_mistake(exercise):
-                finding = exercise.findings[0]
-                mistake = CommonMistake(
-                    exercise.name, finding.cause, finding.why or "The checks name no cause for these."
-                )
-                self._mistakes.setdefault((exercise.name, finding.cause), mistake).students.append(result.student)
+    def add(self, grade: Grade) -> None:
+        assert grade.scored
+        student, standing = grade.student.id, grade.standing
+        self.scores[student] = None if standing.is_excused else grade.so_far
+        if standing.lateness and standing.lateness.days:
+            self.late.append(student)
+        for name, score in grade.scored.exercises.items():
+            earned = grade.earned.get(name)
+            self.outcomes[name]["marked" if score.points is None and earned is not None else score.outcome] += 1
+            if earned is not None:
+                self._earned[name].append(earned)
+            if score.outcome == "grader_fault":
+                self.faults[score.why].append(student)
+                self.scores[student] = standing.score
+            elif score.cause and score.outcome != "held" and score.subject != "file":
+                mistake = CommonMistake(name, score.cause, score.why or "The checks name no cause for these.")
+                self._mistakes.setdefault((name, score.cause), mistake).students.append(student)
 
     def mean(self, exercise: str) -> float | None:
         return statistics.fmean(self._earned[exercise]) if self._earned[exercise] else None

@@ -1,1 +1,1 @@
-"""The output folder as an nbgrader course: marks, deadlines, and the final grade."""
+"""The history of each assignment, and the grades that follow from it."""

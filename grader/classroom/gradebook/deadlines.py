@@ -1,34 +1,32 @@
-"""Time zones, extensions and the late policy. The due date is in the gradebook, where formgrader edits it too."""
+"""The due date, time zones, extensions and the late policy."""
 
 import math
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from typing import Literal
 from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 
+from grader.classroom.gradebook.events import Extended
 from grader.classroom.intake.times import parse_time
 from grader.errors import UsageError
 from grader.reading.submission import HandIn
-from grader.results.result import FORMAT_VERSION, Lateness
+from grader.results.result import Lateness
 
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])([01]?\d):?([0-5]\d)?", re.I)
-
-
-class Extension(msgspec.Struct, omit_defaults=True):
-    days: float = 0
-    until: datetime | None = None
 
 
 class Policy(msgspec.Struct, kw_only=True):
     """Without `percent_per_day`, penalties are left to whatever nbgrader is set up with."""
 
-    format: int = FORMAT_VERSION
+    due: datetime | None = None
     zone: str = ""
     percent_per_day: float | None = None
     grace_minutes: float = 0
     max_percent: float = 100
-    extensions: dict[str, Extension] = {}
+    counts: Literal["latest", "best"] = "latest"
 
     @property
     def clock(self) -> tzinfo:
@@ -51,11 +49,13 @@ class Policy(msgspec.Struct, kw_only=True):
     def show(self, time: datetime) -> str:
         return f"{time.astimezone(self.clock):%Y-%m-%d %H:%M %Z}"
 
-    def extended(self, due: datetime, extension: Extension) -> datetime:
+    def extended(self, due: datetime, extension: Extended) -> datetime:
         """Days are added on the local clock, so that 23:59 stays 23:59."""
         if extension.until:
             return max(due, extension.until)
-        return (due.astimezone(self.clock) + timedelta(days=extension.days)).astimezone(UTC)
+        return (due.astimezone(self.clock) + timedelta(days=extension.days)).astimezone(UTC) + timedelta(
+            seconds=extension.seconds
+        )
 
     def lateness(self, hand_in: HandIn, due: datetime, is_extended: bool) -> Lateness:
         if hand_in.at is None:
@@ -69,6 +69,7 @@ class Policy(msgspec.Struct, kw_only=True):
         return round(min(days * (self.percent_per_day or 0), self.max_percent) * max_score / 100, 6)
 
 
+@cache
 def find_zone(name: str) -> tzinfo:
     if found := _OFFSET.fullmatch(name):
         offset = timedelta(hours=int(found[2]), minutes=int(found[3] or 0))

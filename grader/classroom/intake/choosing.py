@@ -52,22 +52,20 @@ class Chooser:
         )
 
     def choose(self, attempts: list[Delivery]) -> Iterator[Submission | Skipped]:
-        """The latest attempt with any code in it counts. Attempts with no order between them compete."""
-        while attempts:
-            latest = [one for one in attempts if not any(one.hand_in.is_before(other.hand_in) for other in attempts)]
-            attempts = [one for one in attempts if all(one is not other for other in latest)]
-            try:
-                with ExitStack() as opened:
-                    found = list(self._among(latest, opened))
-            except Exception as error:  # One student's files must not stop the class.
-                reason = str(error) if isinstance(error, Refused) else f"it cannot be read ({error!r})"
-                yield Skipped(latest[0].where, reason, is_work=True, student=latest[0].student)
-                return
-            yield from found
-            if any(isinstance(each, Submission) or each.is_work for each in found):
-                return
+        for rivals in in_order(attempts):
+            yield from (found for _, found in self.choose_among(rivals))
 
-    def _among(self, deliveries: list[Delivery], opened: ExitStack) -> Iterator[Submission | Skipped]:
+    def choose_among(self, rivals: list[Delivery]) -> list[tuple[Delivery, Submission | Skipped]]:
+        """At most one submission, and all that is passed over; each with the delivery that it is from."""
+        try:
+            with ExitStack() as opened:
+                found = list(self._among(rivals, opened))
+        except Exception as error:  # One student's files must not stop the class.
+            reason = str(error) if isinstance(error, Refused) else f"it cannot be read ({error!r})"
+            found = [Skipped(rivals[0].where, reason, is_work=True, student=rivals[0].student)]
+        return [each if isinstance(each, tuple) else (rivals[0], each) for each in found]
+
+    def _among(self, deliveries: list[Delivery], opened: ExitStack) -> Iterator[tuple[Delivery, Submission] | Skipped]:
         student = deliveries[0].student
         unpacked = [(delivery, _unpacked(delivery.files, opened)) for delivery in deliveries]
         unusable = [file for _, files in unpacked for file in files if file.problem]
@@ -80,14 +78,14 @@ class Chooser:
             yield Skipped(deliveries[0].where, more, student=student)
         if not code:
             if not unusable:
-                yield Skipped(deliveries[0].where, "it holds no .py or .ipynb file", student=student)
+                yield Skipped(deliveries[0].where, "it holds no .py or .ipynb file", is_work=True, student=student)
             return
         if len(code) > MAX_CODE_FILES or sum(min(file.size, MAX_FILE_BYTES) for *_, file in code) > MAX_CODE_BYTES:
             raise Refused(f"it holds more than {MAX_CODE_FILES:,} code files, or {MAX_CODE_BYTES // 10**6} MB of them")
         if len(code) > 1:
             code = [each for each in code if self._may_answer(each[2])] or code[:_MAX_CANDIDATES]
         if len(code) == 1:
-            yield _submission(*code[0])
+            yield code[0][0], _submission(*code[0])
             return
         if len(code) > _MAX_CANDIDATES:
             raise Refused(f"more than {_MAX_CANDIDATES} of its files may hold answers")
@@ -97,7 +95,7 @@ class Chooser:
             reason = f"{len(best)} files with answers claim the student {student!r}; keep only one"
             yield from (Skipped(each.file.where, reason, is_work=True, student=student) for each in best)
             return
-        yield best[0].submission
+        yield best[0].delivery, best[0].submission
         for other in candidates:
             is_module = other.file.name.endswith(".py") and stem(other.file.name) in best[0].imports
             is_covered = other.answers.items() <= best[0].answers.items() and other.submission.source
@@ -147,6 +145,15 @@ class Chooser:
         return best or answering or ranked[:1]
 
 
+def in_order(attempts: list[Delivery]) -> list[list[Delivery]]:
+    """The earliest first. Attempts with no order between them are rivals, and stay together."""
+    rounds = []
+    while attempts:
+        rounds.append([one for one in attempts if not any(one.hand_in.is_before(other.hand_in) for other in attempts)])
+        attempts = [one for one in attempts if all(one is not other for other in rounds[-1])]
+    return rounds[::-1]
+
+
 def _supersedes(one: _Candidate, other: _Candidate) -> bool:
     if one.delivery is not other.delivery or one is other:
         return False
@@ -183,7 +190,7 @@ def _unpacked(files: list[File], opened: ExitStack) -> list[File]:
 
 
 def _submission(delivery: Delivery, files: list[File], file: File) -> Submission:
-    empty = Submission(delivery.student, file.name, None, hand_in=delivery.hand_in, is_kept=delivery.is_kept)
+    empty = Submission(delivery.student, file.name, None, hand_in=delivery.hand_in)
     try:
         refuse_if_too_large(file.name, file.size)
         content = file.read(MAX_FILE_BYTES)

@@ -10,13 +10,14 @@ from grader.reading.submission import HandIn
 
 @dataclass(slots=True)
 class Delivery:
-    """One attempt of one student. The files' paths start inside it."""
+    """One attempt of one student or group. The files' paths start inside it."""
 
     student: str
     where: str
     files: list[File]
     hand_in: HandIn = field(default_factory=HandIn)
-    is_kept: bool = False
+    is_kept: bool = False  # it lies in the output folder itself
+    group: dict[str, HandIn] = field(default_factory=dict)
 
 
 class Skipped(msgspec.Struct, frozen=True):
@@ -35,6 +36,11 @@ def is_code(name: str) -> bool:
 
 def may_hold_work(file: File) -> bool:
     return is_code(file.name) or file.is_zip
+
+
+def is_document(name: str) -> bool:
+    """What students hand in by mistake in place of their code."""
+    return name.lower().endswith((".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages"))
 
 
 def stem(name: str) -> str:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from dateutil.tz import gettz
 
-from grader.classroom.intake.deliveries import Delivery, Skipped, is_named_after, may_hold_work, stem
+from grader.classroom.intake.deliveries import Delivery, Skipped, is_document, is_named_after, may_hold_work, stem
 from grader.classroom.intake.files import MAX_INNER_ZIP_BYTES, File, Refused, files_in_zip
 from grader.classroom.intake.systems import Claims, recognise
 from grader.classroom.intake.times import parse_time
@@ -138,16 +138,17 @@ def collected(student: str, files: list[File]) -> Delivery | Skipped:
     at = None
     for file in (file for file in files if file.parts == (TIMESTAMP,) and not file.problem):
         try:
-            text = file.read(10**6).decode("utf-8-sig", errors="replace").strip()
-            at = _stamped_time(text[:100]) if text else None
+            at = stamped_time(file.read(10**6))
         except (Refused, ValueError) as error:
             return Skipped(file.where, f"the time {error}", is_work=True, student=student)
     where = _top_of(files[0]).removesuffix(f"/{files[0].parts[0]}")
     return Delivery(student, where, files, HandIn(at=at))
 
 
-def _stamped_time(text: str) -> datetime:
+def stamped_time(content: bytes) -> datetime | None:
     """As nbgrader reads it: without a zone, or with an abbreviation that is not known, it is in UTC."""
+    if not (text := content.decode("utf-8-sig", errors="replace").strip()[:100]):
+        return None
     abbreviation = re.search(r" ([A-Z]{3,5})$", text)
     time = parse_time(text[: abbreviation.start()] if abbreviation else text)
     zone = time.tzinfo or (abbreviation and gettz(abbreviation[1])) or UTC
@@ -167,6 +168,8 @@ def by_own_names(files: list[File], name: str, assignment: str) -> Found:
     for file in files:
         if len(file.parts) > 1:
             folders[file.parts[0]].append(file)
+        elif is_document(file.name) and not (file.problem or named or is_named_after(assignment, file)):
+            yield Delivery(stem(file.name), file.where, [file])
         elif file.problem or not may_hold_work(file):
             yield _stray(file)
         elif file in named and name:

@@ -1,16 +1,15 @@
-"""Who is in the class: a list of the instructor's own, Canvas' gradebook export, or Moodle's worksheet."""
+"""Matches what a download says of a student with the class list and Moodle's worksheet."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from grader.classroom.intake.class_list import ClassList, Person
-from grader.classroom.intake.tables import column_key
+from grader.classroom.intake.identity import Index, is_same_name, only
 from grader.classroom.intake.worksheet import Participant, Worksheet
 from grader.reading.submission import HandIn
-
-_Index = dict[str, Person | None]  # None where several share the key
 
 
 @dataclass(frozen=True)
@@ -19,37 +18,96 @@ class Roster:
     worksheet: Worksheet | None
 
     @cached_property
-    def people(self) -> list[Person]:
-        return self.listed.people or list(self._by_participant.values())
-
-    def participant(self, student: str, hand_in: HandIn) -> Participant | None:
-        if hand_in.system == "moodle":
-            return self._participants.get(hand_in.key)
-        person = self.find(student, hand_in)
-        return self._participant_of.get(person.id) if person else None
+    def people(self) -> dict[str, Person]:
+        return {person.id: person for person in self.listed.people or self._by_participant.values()}
 
     def find(self, student: str, hand_in: HandIn) -> Person | None:
         """Only a match that nobody else shares counts."""
+        index = self._index
         if hand_in.system == "moodle":
-            return self._by_participant.get(hand_in.key) or self._index.get(_name_key(hand_in.name))
-        if hand_in.system in ("canvas", "brightspace"):
+            if participant := self.participant(student, hand_in):
+                return self._by_participant[participant.number]
+            found = only(index.with_name(hand_in.name))
+        elif hand_in.system in ("canvas", "brightspace") and self._by_lms_id:
+            found = only(self._by_lms_id.get(hand_in.key, set()))
+        elif hand_in.system in ("canvas", "brightspace"):
             # Its number could by chance be somebody else's student number, so a name comes before that.
-            keys = [f"lms {hand_in.key}"] if self._has_lms_ids else [_name_key(hand_in.name), _id_key(hand_in.key)]
+            named = index.with_name(hand_in.name) or self._with_id_and_name.with_name(hand_in.name)
+            found = only(named, index.with_id(hand_in.key))
         else:
-            keys = [_id_key(student), _id_key(hand_in.key), _id_key(hand_in.email), _name_key(hand_in.name or student)]
-        return next(filter(None, (self._index.get(key) for key in keys)), None)
+            # On Gradescope a student types their own id, and may type somebody else's.
+            ids = [index.with_id(each) for each in (hand_in.email, student, hand_in.key)]
+            found = only(*ids) or only(
+                *ids, index.with_name(hand_in.name or student), self._by_lms_id.get(student, set())
+            )
+        return self.people[found] if found else None
+
+    def participant(self, student: str, hand_in: HandIn) -> Participant | None:
+        if hand_in.system != "moodle":
+            person = self.find(student, hand_in)
+            return self._participant_of.get(person.id) if person else None
+        # A group's folder has the group's number, which may be some participant's too.
+        return None if self._moodle_groups.with_name(hand_in.name) else self._participants.get(hand_in.key)
+
+    def members(self, hand_in: HandIn) -> list[tuple[str, HandIn]]:
+        """If this is a group's work: each member, as a download of their own would have named them."""
+        if hand_in.system == "moodle":
+            own = self._participants.get(hand_in.key)
+            # Before Moodle 4.1, each member has a copy in a folder under their own number.
+            named = self._moodle_groups.with_name(hand_in.name)
+            group = hand_in.name if hand_in.name in named else only(named) if named else own and own.group
+            return [
+                (each.name or hand_in.name, HandIn("moodle", each.number, each.name, each.email, at=each.handed_in))
+                for each in self._in_group.get(group or "", ())
+            ]
+        if hand_in.system == "canvas":
+            # Canvas puts the group's name on the file, and the id of one member.
+            for name, people in self._groups_of.get(hand_in.key, ()):
+                if is_same_name(name, hand_in.name):
+                    return [(each.lms_id, _as_member(each, hand_in)) for each in people if each.lms_id]
+        return []
 
     @cached_property
-    def _has_lms_ids(self) -> bool:
-        return any(person.lms_id for person in self.people)
+    def _index(self) -> Index:
+        return _index(list(self.people.values()))
 
     @cached_property
-    def _index(self) -> _Index:
-        return _index(self.people)
+    def _with_id_and_name(self) -> Index:
+        """Brightspace can put a username or a student number before the name."""
+        people = self.people.values()
+        return Index((each.id, (), [f"{own} {each.name}" for own in (each.id, *each.aliases)]) for each in people)
+
+    @cached_property
+    def _by_lms_id(self) -> dict[str, set[str]]:
+        ids = defaultdict(set)
+        for person in (each for each in self.people.values() if each.lms_id):
+            ids[person.lms_id].add(person.id)
+        return dict(ids)
+
+    @cached_property
+    def _groups_of(self) -> dict[str, list[tuple[str, list[Person]]]]:
+        groups = defaultdict(list)
+        for name, listed in self.listed.groups.items():
+            # A list of groups that has no Canvas ids takes them from the class list.
+            people = [each if each.lms_id else self.find(each.id, HandIn(name=each.name)) or each for each in listed]
+            for person in people:
+                groups[person.lms_id].append((name, people))
+        return groups
 
     @cached_property
     def _participants(self) -> dict[str, Participant]:
         return {each.number: each for each in self.worksheet.participants} if self.worksheet else {}
+
+    @cached_property
+    def _in_group(self) -> dict[str, list[Participant]]:
+        groups = defaultdict(list)
+        for each in (each for each in self._participants.values() if each.group):
+            groups[each.group].append(each)
+        return dict(groups)
+
+    @cached_property
+    def _moodle_groups(self) -> Index:
+        return Index((name, (), [name]) for name in self._in_group)
 
     @cached_property
     def _participant_of(self) -> dict[str, Participant]:
@@ -57,33 +115,23 @@ class Roster:
 
     @cached_property
     def _by_participant(self) -> dict[str, Person]:
-        listed, people = _index(self.listed.people), {}
+        listed, index, people = {each.id: each for each in self.listed.people}, _index(self.listed.people), {}
         namesakes = Counter(each.name for each in self._participants.values())
         for number, each in self._participants.items():
             name = each.name if namesakes[each.name] == 1 else ""
-            keys = (_id_key(each.email), _id_key(each.id_number), _name_key(name))
-            own = Person(
-                each.email.lower() or name or f"{each.name or 'Participant'} ({number})", each.name, each.email
+            ids = index.with_id(each.email), index.with_id(each.id_number)
+            found = only(*ids) or only(*ids, index.with_name(name))
+            numbered = f"{each.name} ({number})" if each.name else f"Participant {number}"
+            people[number] = (
+                listed[found] if found else Person(each.email.lower() or name or numbered, each.name, each.email)
             )
-            people[number] = next(filter(None, (listed.get(key) for key in keys)), own)
         return people
 
 
-def _index(people: list[Person]) -> _Index:
-    index: _Index = {}
-    for person in people:
-        keys = [_id_key(each) for each in (person.id, person.email, *person.aliases)] + [_name_key(person.name)]
-        # Canvas writes the last name first, and leaves out everything but letters and digits.
-        words = re.split(r"[\s,]+", person.name)
-        keys += [_name_key("".join(words[cut:] + words[:cut])) for cut in range(1, min(len(words), 8))]
-        for key in filter(None, [*keys, person.lms_id and f"lms {person.lms_id}"]):
-            index[key] = person if index.get(key, person) is person else None
-    return index
+def _index(people: list[Person]) -> Index:
+    return Index((each.id, (each.id, each.email, *each.aliases), [each.name]) for each in people)
 
 
-def _id_key(text: str) -> str:
-    return text and f"id {text.casefold()}"
-
-
-def _name_key(name: str) -> str:
-    return (key := column_key(name)) and f"name {key}"
+def _as_member(person: Person, hand_in: HandIn) -> HandIn:
+    prefix = hand_in.prefix if person.lms_id == hand_in.key else ""
+    return replace(hand_in, key=person.lms_id, name=person.name, prefix=prefix)

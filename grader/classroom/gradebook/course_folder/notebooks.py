@@ -6,17 +6,16 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from grader.author.stubs import Stubs
-from grader.classroom.gradebook.database import KERNEL
 from grader.reporting.text import LABELS, WIDTH, finding_text, printable
 from grader.results.result import ExerciseResult, Result
 
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _MARKER = "tensorgrade_source"
 
 
-def source_notebook(stubs: Stubs, maxima: dict[str, float]) -> bytes:
+def source_notebook(stub_notebook: str, stubs: dict[str, str], maxima: dict[str, float]) -> bytes:
     """The learner's own stub, with each answer's cell graded. It holds no solution and no hidden check."""
-    notebook, names = json.loads(stubs.notebook), {stub: name for name, stub in stubs.exercises.items()}
+    notebook, names = json.loads(stub_notebook), {stub: name for name, stub in stubs.items()}
     notebook["metadata"][_MARKER] = True
     for cell in notebook["cells"]:
         if name := names.get("".join(cell["source"])):
