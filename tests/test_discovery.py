@@ -124,7 +124,7 @@ def test_nothing_is_dropped_silently(tmp_path):
         (["one_2027_01_final.py", "two_2027_01_final.py"], ["one_2027_01_final", "two_2027_01_final"]),
         (["one.py", "two.py", "three_7001_900_a.py"], ["one", "three_7001_900_a", "two"]),
         (["one_7001_900_7002_901_a.py", "two_7002_901_a.py"], ["7001", "7002"]),
-        (["user_2_7001_900_a.py", "two_LATE_7002_901_2027_a.py"], ["7001", "7002"]),
+        (["user_b2_7001_900_20271234_a.py", "two_LATE_7002_901_2027_a.py"], ["7001", "7002"]),
         (["anon_x7Qz1_900_a.py", "LATE_anon_k2PPa_901_a.py"], ["anon_k2PPa", "anon_x7Qz1"]),
         (["A_1_assignsubmission_file_B_2_assignsubmission_file_a.py"], ["A"]),
         (

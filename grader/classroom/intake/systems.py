@@ -9,6 +9,7 @@ from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
+from grader.classroom.intake.brightspace_names import read_brightspace_name
 from grader.classroom.intake.deliveries import may_hold_work
 from grader.classroom.intake.files import File, Refused
 from grader.classroom.intake.times import parse_time
@@ -22,16 +23,19 @@ Claims = dict[int, list[Claim]]
 
 # Each pattern takes the first place that fits, since the rest of the name is the student's to choose.
 _MOODLE = re.compile(r"(.*?)_(\d+)_assignsubmission_[a-z]+(?:_(.*))?", re.S)
-_BLACKBOARD = re.compile(r"(.+?)_attempt_(\d{4}(?:-\d\d){5})(?:\.txt|_(.+))", re.S)
-_BRIGHTSPACE = re.compile(
-    r"(\d+)-\d+ - (.+?) - ([^-]+? \d{4}) (\d{1,2})[:_]?(\d\d)(?:\s?([AP]M))?(?: - (.+))?", re.I | re.S
-)
-_CANVAS = re.compile(r"(\w*?)_((?i:LATE_))?([1-9]\d*)_(?:(\d+)_(.+)|(?:text|link)\.html)", re.S)
-_CANVAS_ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]+)_(\d+)_(.+)", re.S)
-_RECEIPT_NAME = re.compile(r"^\W*\w+: *(.*) \((.+)\)\s*$")
+# The title and the username, the word for "attempt", the time, and the file.
+_BLACKBOARD = re.compile(r"(.+?)_([^_]+)_(\d{4}(?:-\d\d){5})(?:\.txt|_(.+))", re.S)
+# Canvas takes spaces and punctuation out of a name. Python's \w would leave out combining marks as well.
+_CANVAS_NAME = r"[^\s\x00-/:-@\[-^`{-\x7f]*?"
+_CANVAS_REST = r"(?:([0-9]+)_(.+)|(?:text|link)\.html)"
+_CANVAS = re.compile(rf"({_CANVAS_NAME})_((?i:LATE_))?([0-9]+)_{_CANVAS_REST}", re.S)
+_CANVAS_ANONYMOUS = re.compile(rf"((?i:LATE_))?anon_([A-Za-z0-9]+)_{_CANVAS_REST}", re.S)
+_RECEIPT_NAME = re.compile(r"[^:\uff1a]*[:\uff1a](.*)[(\uff08](.+)[)\uff09]\W*")
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _GRADESCOPE_LIST = "submission_metadata.yml"
 _MAX_LIST_BYTES = 200_000_000
 _MAX_RECEIPT_BYTES = 1_000_000
+_MAX_RECEIPT_LINE = 500
 
 
 def recognise(files: list[File], assignment: str) -> Claims | None:
@@ -66,64 +70,86 @@ def _moodle(files: list[File], _: str) -> Claims:
 
 def _brightspace(files: list[File], _: str) -> Claims:
     claims: Claims = {index: [] for index, file in enumerate(files) if file.parts == ("index.html",)}
-    for index, file, found in _matches(_BRIGHTSPACE, files):
-        user, name, day, hour, minute, half, rest = found.groups()
-        with suppress(ValueError):
-            hand_in = HandIn("brightspace", user, name, at=parse_time(f"{day} {hour}:{minute} {half or ''}"))
-            claims[index] = [(user, hand_in, _inside(file, rest))]
+    for index, file in enumerate(files):
+        if found := read_brightspace_name(file.parts[0]):
+            hand_in, rest = found
+            claims[index] = [(hand_in.key, hand_in, _inside(file, rest))]
     return claims
 
 
 def _blackboard(files: list[File], assignment: str) -> Claims:
     matches = list(_matches(_BLACKBOARD, files))
-    people = {found[1]: person for _, file, found in matches if not found[3] and (person := _receipt(file, found[1]))}
-    title = _blackboard_title({found[1] for _, _, found in matches}, people, assignment)
+    receipts = ((found, _receipt(file, f"{found[1]}_")) for _, file, found in matches if not found[4])
+    people = {found[1]: person for found, person in receipts if person}
+    # One download has one word for "attempt". Where that field varies, it is rather somebody's name.
+    if len({found[2] for _, _, found in matches}) > 1:
+        words = {"attempt", *(found[2] for _, _, found in matches if found[1] in people)}
+        matches = [each for each in matches if each[2][2] in words]
+    title, ending = _around_username({found[1] for _, _, found in matches}, people, assignment)
     claims: Claims = {}
     for index, file, found in matches:
-        name, user = people.get(found[1], ("", found[1].removeprefix(title)))
+        start, word, time, rest = found.groups()
+        if "_" not in start and word != "attempt":
+            continue
+        name, user = people.get(start, ("", start.removeprefix(title).removesuffix(ending)))
         with suppress(ValueError):
-            hand_in = HandIn("blackboard", user, name, at=datetime.strptime(found[2], "%Y-%m-%d-%H-%M-%S"))
-            claims[index] = [(user, hand_in, _inside(file, found[3] or "receipt"))]
+            hand_in = HandIn("blackboard", user, name, at=datetime.strptime(time, "%Y-%m-%d-%H-%M-%S"))
+            claims[index] = [(user, hand_in, _inside(file, rest or "receipt"))]
     return claims
 
 
 def _receipt(file: File, start: str) -> tuple[str, str] | None:
-    """Its first line has the full name, and the username in brackets."""
+    """Its first line has a label, the full name, and the username in brackets."""
     with suppress(Refused):
-        found = _RECEIPT_NAME.match(file.read(_MAX_RECEIPT_BYTES).decode(errors="replace").partition("\n")[0])
-        if found and start.endswith(f"_{found[2]}"):
-            return found[1], found[2]
+        line = file.read(_MAX_RECEIPT_BYTES).decode(errors="replace").lstrip().partition("\n")[0]
+        found = _RECEIPT_NAME.fullmatch(_DIRECTION_MARKS.sub("", line[:_MAX_RECEIPT_LINE]))
+        if found and f"_{found[2].strip()}_" in start:
+            return found[1].strip(), found[2].strip()
     return None
 
 
-def _blackboard_title(starts: set[str], people: dict[str, tuple[str, str]], assignment: str) -> str:
-    """Both the title and the usernames may hold underscores."""
+def _around_username(starts: set[str], people: dict[str, tuple[str, str]], assignment: str) -> tuple[str, str]:
+    """The title, and any first words of "attempt". They and the usernames may all hold underscores."""
     for start, (_, user) in people.items():
-        return start.removesuffix(user)
+        title, _, ending = f"{start}_".rpartition(f"_{user}_")
+        return f"{title}_", f"_{ending}"[:-1]
     words = zip(*(start.split("_")[:-1] for start in starts), strict=False)
     shared = "".join(f"{same[0]}_" for same in takewhile(lambda each: len(set(each)) == 1, words))
     named = re.match(rf".*?{re.escape(assignment)}[^_]*_", shared, re.I)
-    return named[0] if named else shared
+    return named[0] if named else shared, ""
 
 
 def _canvas(files: list[File], _: str) -> Claims:
+    named = {index: found for index, _, found in _matches(_CANVAS, files)}
+    anonymous = {index: found for index, _, found in _matches(_CANVAS_ANONYMOUS, files)}
+    if named.keys() - anonymous.keys():
+        # Among students with names, Anon is one more.
+        anonymous = {
+            index: found for index, found in anonymous.items() if not (index in named and named[index][1] == "anon")
+        }
     claims: Claims = {}
-    for index, file, found in _matches(_CANVAS_ANONYMOUS, files):
+    for index, found in anonymous.items():
         late, code, attachment, rest = found.groups()
-        claims[index] = [_canvas_claim(file, "", late, f"anon_{code}", attachment, rest)]
-    matches = [each for each in _matches(_CANVAS, files) if each[0] not in claims]
-    certain = [len(found[3]) for _, _, found in matches if found[2] or not re.match(r"\d+_", found[5] or "")]
-    shortest = min(certain, default=4)
+        claims[index] = [_canvas_claim(files[index], "", late, f"anon_{code}", attachment, rest)]
+    # No id starts with a zero.
+    named = {
+        index: found
+        for index, found in named.items()
+        if index not in anonymous and not any(number.startswith("0") for number in (found[3], found[4] or ""))
+    }
+    if not _are_canvas_ids(list(named.values())):
+        return claims
+    return claims | {index: [_canvas_claim(files[index], *found.groups())] for index, found in named.items()}
+
+
+def _are_canvas_ids(matches: list[re.Match[str]]) -> bool:
+    """In ada_2027_11_final.py the numbers are a date, and others may have the same one."""
+    if all(re.fullmatch(r"20\d\d_(\d|1[012])", f"{found[3]}_{found[4]}") for found in matches):
+        return False
     names: dict[str, set[str]] = defaultdict(set)
-    for index, file, found in matches:
-        name, late, user, attachment, rest = found.groups()
-        # A name may end in a number, which is then much shorter than the others' ids.
-        if not late and len(user) < shortest and (shifted := re.fullmatch(r"(\d+)_(.+)", rest or "", re.S)):
-            name, user, attachment, rest = f"{name}_{user}", attachment, shifted[1], shifted[2]
-        names[user].add(name)
-        claims[index] = [_canvas_claim(file, name, late, user, attachment, rest)]
-    # In ada_2027_01_final.py and bob_2027_01_final.py, the numbers are a date.
-    return claims if 2 * sum(len(each) for each in names.values() if len(each) > 1) <= len(names) else {}
+    for found in matches:
+        names[found[3]].add(found[1])
+    return 2 * sum(len(each) for each in names.values() if len(each) > 1) <= len(names)
 
 
 def _canvas_claim(
