@@ -83,6 +83,7 @@ def test_what_a_spreadsheet_adds_or_respells_changes_nothing(tmp_path):
         (LIST.encode("cp1252"), "save it as CSV UTF-8"),
         (LIST + 's3,"Three,x@example.org\ns4,Four,y@example.org\n', "after line 3 is never closed"),
         (CANVAS.replace("20.00", "20 or 30"), "line 2: the points of Metrics"),
+        (GERMAN.replace("100,00", "n/a"), "looks like Moodle's worksheet"),
         (GERMAN.replace("Keine Abgabe;;100,00", "Keine Abgabe;;50,00"), "differ in the maximum"),
         (GERMAN.replace("Abgegeben", "Abgegeben - bis 31.02.2027 23:59"), "line 2: the time"),
         ("a,b\n1,2\n", "no header row"),
@@ -247,7 +248,7 @@ def test_canvas_group_export_gives_the_groups(tmp_path):
 
 @pytest.mark.parametrize("heading", ["group", "Group Name", "TEAM"])
 def test_an_own_list_gives_groups(tmp_path, heading):
-    listed = read(tmp_path, f"id,{heading}\ns1,Owls\ns2,owls\ns2,Owls\ns3,7\ns4,-\ns5,\n")
+    listed = read(tmp_path, f"id,{heading}\ns1,Owls\ns2,ｏwls.\ns2,Owls\ns3,7\ns4,-\ns5,\n")
     assert {name: [each.id for each in people] for name, people in listed.groups.items()} == {
         "Owls": ["s1", "s2"],
         "7": ["s3"],
@@ -391,6 +392,17 @@ def test_long_online_text_is_read_and_not_kept(tmp_path, language):
     columns = [each for each in HEADINGS if each != "scale"]
     long = moodle_rows(language, columns, text='print("a", 1);\n' * 20_000)
     assert read(tmp_path, as_csv(long)) == read(tmp_path, as_csv(moodle_rows(language, columns)))
+
+
+def test_a_worksheet_without_its_names_does_not_take_the_emails_for_them(tmp_path):
+    [first, _] = read(tmp_path, GERMAN.replace("Vollständiger Name;", "").replace("Same Name;", "")).participants
+    assert (first.name, first.email) == ("", "one@example.org")
+
+
+def test_a_status_is_read_with_a_spreadsheets_dashes(tmp_path):
+    status = "Draft (not submitted) – Extension granted until: 12 January 2027 11:59 PM"
+    [first, _] = read(tmp_path, WORKSHEET.replace("Submitted for grading", status)).participants
+    assert (first.is_draft, first.due) == (True, datetime(2027, 1, 12, 23, 59))
 
 
 def test_a_time_of_another_calendar_counts_as_missing(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from grader.classroom.intake.tables import Table, amount, column_key, plain, read_table
-from grader.classroom.intake.worksheet import Worksheet, looks_like_worksheet, read_worksheet
+from grader.classroom.intake.worksheet import Worksheet, looks_like_worksheet, read_worksheet, refuse_changed_worksheet
 from grader.errors import UsageError
 
 # In order of preference for the student's id. Every one of them also serves to recognise the student.
@@ -50,6 +50,8 @@ def read_roster_file(path: Path) -> ClassList | Worksheet:
         raise UsageError(f"{path} has no header row that names a column such as id, email or name.")
     if looks_like_worksheet(table.header, next(iter(table.rows.values()), [])):
         return read_worksheet(table)
+    if {*_HEADINGS["name"], *_HEADINGS["last"]}.isdisjoint(map(column_key, table.header)):
+        refuse_changed_worksheet(table)
     return _read_list(table)
 
 
@@ -92,7 +94,8 @@ def _read_list(table: Table) -> ClassList:
             raise table.error(line, f"{person.id} is listed twice, with different details.")
         if (group := value["group"]).strip("-"):
             # Somebody who types "Team A" and "team a" means one team.
-            group = group if is_group_export else spellings.setdefault(" ".join(group.casefold().split()), group)
+            spelling = group if is_group_export else " ".join(plain(group).casefold().rstrip(".").split())
+            group = spellings.setdefault(spelling, group)
             groups.setdefault(group, {})[first.id] = first
     if not people:
         raise UsageError(f"{table.path} lists no student.")

@@ -10,10 +10,12 @@ from grader.classroom.intake.times import AmbiguousTime
 from grader.classroom.intake.translated_times import looks_like_time, parse_translated_time
 from grader.classroom.intake.worksheet_columns import (
     Layout,
+    holds_times,
     is_english,
     is_never,
     layout_by_headings,
     layout_by_order,
+    parts_of,
     serial_day,
     state_of,
 )
@@ -61,6 +63,24 @@ def looks_like_worksheet(header: list[str], first_row: list[str]) -> bool:
     return layout_by_order(header, [[cell] for cell in row], start) is not None
 
 
+def refuse_changed_worksheet(table: Table) -> None:
+    """With a column moved or a maximum overwritten, a translated worksheet would pass for a list of ids."""
+    columns = list(zip(*table.rows.values(), strict=True))
+    if len(columns) < 7 or sum(map(holds_times, columns)) < 2:
+        return
+    for cells in columns:
+        words = {re.sub(r"\d", "", cell) for cell in cells}
+        if len(words) == 1 and "@" not in cells[0] and len(column_key(min(words))) > 2 and all(map(_number, cells)):
+            raise _changed(table)
+
+
+def _changed(table: Table) -> UsageError:
+    return UsageError(
+        f"{table.path} looks like Moodle's worksheet, but its columns are not in Moodle's order, or its rows "
+        "differ in the maximum grade. Download it again."
+    )
+
+
 def read_worksheet(table: Table) -> Worksheet:
     in_english = is_english(table.header)
     identifier = list(map(column_key, table.header)).index("identifier") if in_english else _first_filled(table.header)
@@ -77,10 +97,7 @@ def read_worksheet(table: Table) -> Worksheet:
         layout_by_headings(table.header, columns) if in_english else layout_by_order(table.header, columns, identifier)
     )
     if layout is None:
-        raise UsageError(
-            f"{table.path} looks like Moodle's worksheet, but its rows differ in the maximum grade or in their "
-            "columns. Download it again."
-        )
+        raise _changed(table)
     participants: dict[str, Participant] = {}
     for line, cells in rows.items():
         if not (number := _number(cells[identifier])):
@@ -140,7 +157,7 @@ def _time(text: str, in_sentence: bool) -> datetime | None:
 
 def _extension(status: str) -> str:
     """It comes last, and is the only part with a date."""
-    parts = status.split(" - ")
+    parts = parts_of(status)
     dated = (n for n, part in enumerate(parts) if re.search(r"\d{4}", part) or looks_like_time(part))
     return " ".join(parts[next(dated, len(parts)) :])
 

@@ -63,9 +63,13 @@ def serial_day(cell: str) -> float | None:
     return days if days and 40_000 < days < 80_000 else None
 
 
+def parts_of(status: str) -> list[str]:
+    """A status starts with the state, and goes on with lateness, an extension and the like."""
+    return re.split(r"\s[-\u2013\u2014]\s", status)
+
+
 def state_of(status: str) -> str:
-    """A status goes on with lateness, an extension and the like."""
-    return status.partition(" - ")[0]
+    return parts_of(status)[0]
 
 
 def layout_by_headings(header: list[str], columns: Sequence[Column]) -> Layout:
@@ -91,7 +95,8 @@ def layout_by_headings(header: list[str], columns: Sequence[Column]) -> Layout:
     if found["email"] is None:
         found["email"] = _email(columns, range(grade))
     graded = named("lastmodifiedgrade")
-    known = {*found.values(), grade, graded, named("identifier"), named("markingworkflowstate")}
+    unread = ("identifier", "allowsubmissionsfrom", "cutoffdate", "marker", "markingworkflowstate")
+    known = {*found.values(), grade, graded, *map(named, unread)}
     first_text = min(n for n in (found["handed_in"], graded, len(keys)) if n is not None)
     kept = [
         n
@@ -107,14 +112,14 @@ def layout_by_order(header: list[str], columns: Sequence[Column], identifier: in
         return None
     maximum, can_be_changed = anchor
     grade, first_time = maximum - 1, can_be_changed + 1
-    later = [n for n in range(first_time + 1, len(columns)) if _holds_times(columns[n])]
+    later = [n for n in range(first_time + 1, len(columns)) if holds_times(columns[n])]
     # A text of a mere dash looks like a time too, but the headings of the two times are alike.
     graded = max(later, key=lambda n: SequenceMatcher(None, header[first_time], header[n]).ratio(), default=None)
     handed_in = None if graded is None else first_time
     times = ["-"] * len(columns[grade]) if handed_in is None else columns[handed_in]
     has_workflow = can_be_changed > maximum + 1
-    email = _email(columns, range(identifier + 2, grade - 1))
-    dates = next((n for n in range(identifier + 2, grade - 2) if all(map(_holds_times, columns[n : n + 3]))), None)
+    email = _email(columns, range(identifier + 1, grade - 1))
+    dates = next((n for n in range(identifier + 2, grade - 2) if all(map(holds_times, columns[n : n + 3]))), None)
     if dates is None:
         earliest = max(identifier + 1, (email or 0) + 1, grade - 2 - has_workflow)
         status = _status(header, columns, range(earliest, grade), times)
@@ -131,7 +136,7 @@ def layout_by_order(header: list[str], columns: Sequence[Column], identifier: in
     return Layout(
         grade=grade,
         kept=[*range(identifier, first_time + 1), *([] if graded is None else [graded])],
-        name=identifier + 1 if status > identifier + 1 else None,
+        name=identifier + 1 if identifier + 1 not in (status, email) else None,
         email=email,
         id_number=next((n for n in reversed(range(identifier + 2, email or status)) if _holds_ids(columns[n])), None),
         status=status,
@@ -157,7 +162,7 @@ def _maximum_and_can_be_changed(columns: Sequence[Column], identifier: int) -> t
         for last in range(maximum + 1, min(maximum + 3, len(columns) - 1)):
             if not all(column_key(cell) and not re.search(r"\d", cell) for cell in columns[last]):
                 break
-            if _holds_times(columns[last + 1]):
+            if holds_times(columns[last + 1]):
                 return maximum, last
     return None
 
@@ -195,7 +200,7 @@ def _is_shared(cells: Column, times: Column) -> bool:
     return len(set(handed_in)) < len(handed_in)
 
 
-def _holds_times(cells: Column) -> bool:
+def holds_times(cells: Column) -> bool:
     return any(cells) and all(is_never(cell) or serial_day(cell) or looks_like_time(cell) for cell in set(cells))
 
 
