@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,9 @@ from grader.classroom.gradebook.scores import scored_from
 from grader.classroom.intake.class_list import ClassList, Person
 from grader.classroom.intake.deliveries import Skipped
 from grader.classroom.intake.roster import Roster
-from grader.classroom.intake.worksheet import Worksheet
+from grader.classroom.intake.tables import Table
+from grader.classroom.intake.worksheet import Worksheet, read_worksheet
+from grader.errors import UsageError
 from grader.results.files import new_zip
 from grader.results.folder import Damaged, OutputFolder
 from grader.results.result import ExerciseResult, Result
@@ -76,7 +79,8 @@ class _OldFolder:
         self._setting = folder.read(setting, _Setting) or _Setting()
         self._policy = folder.read(policy, _Policy) or _Policy()
         self._roster = Roster(
-            folder.read(folder.private / "roster.json", ClassList) or ClassList(), folder.read(worksheet, Worksheet)
+            folder.read(folder.private / "roster.json", ClassList) or ClassList(),
+            _read_again(folder.read(worksheet, Worksheet), worksheet),
         )
         self._unclaimed = dict(self._policy.extensions)
         self._last: Result | None = None
@@ -144,6 +148,18 @@ class _OldFolder:
 
     def _exercises(self, student: str) -> list[ExerciseResult]:
         return self._load(student).exercises
+
+
+def _read_again(sheet: Worksheet | None, path: Path) -> Worksheet | None:
+    """Format 1 kept every cell, but did not know groups or scales. Due dates are left out, so that no grade moves."""
+    if sheet:
+        rows = {line: each.cells for line, each in enumerate(sheet.participants)}
+        with suppress(UsageError):
+            again = read_worksheet(Table(path, sheet.header, rows, sheet.header, rows))
+            for old, new in zip(sheet.participants, again.participants, strict=True):
+                new.handed_in, new.due = old.handed_in, None
+            return again
+    return sheet
 
 
 def back_up_format_1(folder: OutputFolder, directory: Directory) -> None:

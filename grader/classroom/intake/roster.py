@@ -27,7 +27,7 @@ class Roster:
         if hand_in.system == "moodle":
             if participant := self.participant(student, hand_in):
                 return self._by_participant[participant.number]
-            found = only(index.with_name(hand_in.name))
+            found = None if self._in_group else only(index.with_name(hand_in.name))
         elif hand_in.system in ("canvas", "brightspace") and self._by_lms_id:
             found = only(self._by_lms_id.get(hand_in.key, set()))
         elif hand_in.system in ("canvas", "brightspace"):
@@ -46,15 +46,19 @@ class Roster:
         if hand_in.system != "moodle":
             person = self.find(student, hand_in)
             return self._participant_of.get(person.id) if person else None
+        own = self._participants.get(hand_in.key)
         # A group's folder has the group's number, which may be some participant's too.
-        return None if self._moodle_groups.with_name(hand_in.name) else self._participants.get(hand_in.key)
+        return (
+            own if own and (not self._in_group or hand_in.name == own.name or _is_members_copy(own, hand_in)) else None
+        )
+
+    def is_moodle_group(self, hand_in: HandIn) -> bool:
+        return hand_in.system == "moodle" and bool(self._in_group) and not self.participant("", hand_in)
 
     def members(self, hand_in: HandIn) -> list[tuple[str, HandIn]]:
         """If this is a group's work: each member, as a download of their own would have named them."""
         if hand_in.system == "moodle":
-            own = self._participants.get(hand_in.key)
-            # Before Moodle 4.1, each member has a copy in a folder under their own number.
-            named = self._moodle_groups.with_name(hand_in.name)
+            named, own = self._moodle_groups.with_name(hand_in.name), self.participant("", hand_in)
             group = hand_in.name if hand_in.name in named else only(named) if named else own and own.group
             return [
                 (each.name or hand_in.name, HandIn("moodle", each.number, each.name, each.email, at=each.handed_in))
@@ -130,6 +134,13 @@ class Roster:
 
 def _index(people: list[Person]) -> Index:
     return Index((each.id, (each.id, each.email, *each.aliases), [each.name]) for each in people)
+
+
+def _is_members_copy(own: Participant, hand_in: HandIn) -> bool:
+    """Before Moodle 4.1, each member has a folder under their own number, named after the group and then them."""
+    return bool(own.group) and (
+        is_same_name(f"{own.group} {own.name}", hand_in.name) if own.name else hand_in.name.startswith(f"{own.group}-")
+    )
 
 
 def _as_member(person: Person, hand_in: HandIn) -> HandIn:

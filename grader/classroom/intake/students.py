@@ -54,8 +54,7 @@ def _name_all(deliveries: list[Delivery], roster: Roster, earlier: list[tuple[st
         identity: student
         for student, hand_in in earlier
         # Graded without its worksheet, a Moodle group was taken for a student.
-        if hand_in.key
-        and not (hand_in.system == "moodle" and roster.members(hand_in) and not roster.participant(student, hand_in))
+        if hand_in.key and not roster.is_moodle_group(hand_in)
         for identity in (_identity(hand_in), *_anonymous_identity(hand_in, is_earlier=True))
     }
     spelling = {student.casefold(): student for student, _ in earlier}
