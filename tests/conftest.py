@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, settings
 
 from grader.batch.pool import Pool
 from grader.running.confinement import plan_sandbox
+from tests.classroom import Classroom, prepare
 from tests.support import COURSE, Grading, grader
 
 settings.register_profile(
@@ -75,3 +76,13 @@ def jail_home(tmp_path_factory):
     """One for all tests, since a jail may have to copy the libraries."""
     yield (folder := tmp_path_factory.mktemp("jail"))
     shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session")
+def prepared(tmp_path_factory):
+    return prepare(tmp_path_factory.mktemp("prepared"))
+
+
+@pytest.fixture
+def room(prepared, tmp_path):
+    return Classroom(tmp_path, prepared)

@@ -1,6 +1,7 @@
 import csv
 import html
 import io
+import itertools
 import json
 import os
 import re
@@ -10,7 +11,7 @@ import sys
 import sysconfig
 import time
 import venv
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import replace
 from textwrap import dedent
 
@@ -173,3 +174,36 @@ def processes_with_home(home, seconds=10):
         if not found or time.monotonic() > deadline:
             return found
         time.sleep(0.05)
+
+
+def files_in(folder):
+    """With the time of each, so that even writing the same again shows."""
+    return {path: (path.stat().st_mtime_ns, path.is_file() and path.read_bytes()) for path in folder.rglob("*")}
+
+
+@contextmanager
+def nbgraders_gradebook(out):
+    """What formgrader itself reads and writes through."""
+    from grader.classroom.gradebook.course_folder.library import api
+
+    with api.Gradebook(f"sqlite:///{out}/gradebook.db", "tensorgrade") as gradebook:
+        yield gradebook
+        gradebook.db.commit()
+
+
+def killed_at_step(step, *arguments):
+    """Runs a command in a process that dies just before its nth access for writing. False if it got to its end."""
+    if not (child := os.fork()):
+        steps = itertools.count(1)
+
+        def count(event, details):
+            is_writing = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
+            if (is_writing or event in ("os.rename", "os.remove", "sqlite3.connect")) and next(steps) == step:
+                os._exit(9)
+
+        sys.addaudithook(count)
+        try:
+            grader_here(*arguments)
+        finally:
+            os._exit(0)
+    return os.waitpid(child, 0)[1] != 0

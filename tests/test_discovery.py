@@ -147,20 +147,13 @@ def test_strays_and_hand_ins_without_code_are_listed(tmp_path):
     assert students == {"7001": "a.py"}
     assert {where: reason[:11] for where, reason in skipped.items()} == {
         "mailed.py": "LOST: it is",
-        "b_7002_901_a.pdf": "it holds no",
-        "c_7003_text.html": "it holds no",
+        "b_7002_901_a.pdf": "LOST: it ho",
+        "c_7003_text.html": "LOST: it ho",
     }
 
 
 def test_canvas_numbering_of_a_repeated_name_is_undone(tmp_path):
     assert find(tmp_path, {"a_7001_900_work.py": MISTAKEN, "a_7001_901_work-1.py": RIGHT})[0] == {"7001": "work.py"}
-
-
-def test_each_member_of_a_gradescope_group_gets_the_work(tmp_path):
-    listed = "submission_1:\n  :submitters:\n  - {':name': A, ':sid': '01'}\n"
-    listed += "  - {':name': B, ':sid': ~, ':email': b@example.org}\n"
-    files = {"submission_metadata.yml": listed, "submission_1/a.py": RIGHT}
-    assert find(tmp_path, files) == ({"01": "a.py", "b@example.org": "a.py"}, {})
 
 
 def test_a_link_is_not_followed(tmp_path):

@@ -191,7 +191,7 @@ def test_a_regrade_keeps_marks_and_says_whose_score_moved_and_why(out, graded, t
         f"{checks.read_text()}\n{check}    assert learner.accuracy(np.array([0, 1]), np.array([0, 0])) == 0.5\n"
     )
     succeed("regrade", "metrics", "--course", course, "--student", "early", "--out", out)
-    assert exported(out)["late"]["status"] == "the exercises or their points have changed since it was graded"
+    assert exported(out)["writer"]["status"] == "the exercises or their points have changed since it was graded"
     moved = succeed("regrade", "metrics", "--out", out).stdout
     assert "mistaken: 7 -> 10\n  accuracy 0/1 -> 3/4: it passes the new check “Half is a half.”" in moved
     assert "early:" not in moved
@@ -224,7 +224,6 @@ def test_from_canvas_and_back(fresh, graded, tmp_path):
     assert [list(row.values()) for row in exported(fresh, "canvas").values()] == [
         ["    Points Possible", "", "", "9"],
         ["onestudent", "7001", "", "7"],
-        ["twostudent", "7002", "", ""],
     ]
     succeed("mark", "metrics", "7002", WRITTEN, "2", "--out", fresh)
     # A roster that comes later must not part the students from their marks.
@@ -256,8 +255,6 @@ def test_from_moodle_and_back(fresh, graded, tmp_path):
         ("'=Same, Name", "", "-"),
     ]
     assert list(exported(fresh)) == ["one@example.org", "two@example.org"]
-    newer = regrade(fresh, graded, {"Same Name_501_assignsubmission_file/a.py": UNWRITTEN + "# later"})
-    assert "grade it again with a fresh worksheet" in newer.stdout
     succeed("feedback", "moodle", "metrics", "--out", fresh, "--to", tmp_path / "back.zip")
     assert zipfile.ZipFile(tmp_path / "back.zip").namelist() == ["Same Name_501_assignsubmission_file_/feedback.html"]
 

@@ -27,10 +27,6 @@ class Reception:
         self._again: dict[int, None] = {}
         self._new: dict[str, list[Attempt]] = defaultdict(list)
         self._next_id = max(self._facts.every_attempt, default=0) + 1
-        self._ever: dict[str, list[Attempt]] = defaultdict(list)
-        for attempt in self._facts.every_attempt.values():
-            for student in attempt.members:
-                self._ever[student].append(attempt)
 
     @property
     def events(self) -> list[Event]:
@@ -46,9 +42,13 @@ class Reception:
                 continue
             content, grade = folder.notebook.read_bytes(), self._book.grades.by_student.get(student)
             counting = grade.attempt if grade else None
-            if not any(self._book.archive.notebook(each.work) == content for each in self._ever[student] if each.work):
+            if not any(
+                self._book.archive.notebook(each.work) == content
+                for each in self._facts.ever.get(student, ())
+                if each.work
+            ):
                 if counting:
-                    delivery.hand_in = replace(counting.members[student], at=delivery.hand_in.at)
+                    delivery.hand_in, delivery.group = replace(counting.hand_in, at=delivery.hand_in.at), counting.group
                 yield delivery
             elif (
                 grade
@@ -104,7 +104,11 @@ class Reception:
             self.delivered[student].append(known or new)
 
     def _undone_as(self, new: Attempt) -> Attempt | None:
-        same = [each for each in self._ever[new.student] if (each.work, each.problem) == (new.work, new.problem)]
+        same = [
+            each
+            for each in self._facts.ever.get(new.student, ())
+            if (each.work, each.problem) == (new.work, new.problem)
+        ]
         return next(
             (each for each in same if each.id not in self._facts.attempts and each.hand_in.at == new.hand_in.at), None
         )

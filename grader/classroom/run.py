@@ -145,7 +145,7 @@ class Run:
                 and grade.attempt
                 and all(each.work != grade.work for each in delivered)
             ):
-                is_unordered = UNORDERED in grade.standing.notes
+                is_unordered = delivered[-1].hand_in.time_is_old and UNORDERED in grade.standing.notes
                 is_later = grade.attempt.id > delivered[-1].id or delivered[-1].hand_in.is_before(grade.attempt.hand_in)
                 reason = "a later attempt is graded already" if is_later else f"attempt {grade.standing.attempt} counts"
                 self.skipped.append(

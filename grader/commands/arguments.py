@@ -100,6 +100,12 @@ def _for_grading(commands: _Commands) -> None:
 
     gradescope = on_folder("gradescope", "make an autograder zip for Gradescope")
     gradescope.add_argument("--to", type=Path, metavar="ZIP", help="default: ASSIGNMENT-autograder.zip")
+    gradescope.add_argument(
+        "--timeout",
+        type=_count,
+        metavar="MINUTES",
+        help="the time-out that you will set there (default: the recommended one)",
+    )
     times = ("after_published", "after_due_date", "visible", "hidden")
     gradescope.add_argument(
         "--visibility", choices=times, default=times[0], help=f"of the results (default: {times[0]})"

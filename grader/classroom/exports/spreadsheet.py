@@ -5,6 +5,8 @@ import io
 import re
 from collections.abc import Iterable
 
+from grader.reporting.text import one_line
+
 # A spreadsheet takes these for the start of a formula. Moodle writes a lone dash for "never".
 _FORMULA = re.compile(r"\s*[=+@]|\s*-.|[\t\r]", re.S)
 
@@ -16,4 +18,7 @@ def csv_bytes(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def _cell(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    if not isinstance(value, str):
+        return value
+    # The file is often printed in a terminal, and no name has a line break.
+    return "'" * bool(_FORMULA.match(value)) + one_line(value)

@@ -40,6 +40,7 @@ class Facts:
     dossiers: dict[str, Dossier] = field(default_factory=dict)
     attempts: dict[int, Attempt] = field(default_factory=dict)
     every_attempt: dict[int, Attempt] = field(default_factory=dict)  # the undone ones too
+    ever: dict[str, list[Attempt]] = field(default_factory=dict)  # those, by anybody that they were ever filed under
     scores: dict[str, Scored] = field(default_factory=dict)  # by work
     extensions: list[Extended] = field(default_factory=list)
     introduced: dict[str, int] = field(default_factory=dict)  # the change that brought each exercise
@@ -91,6 +92,10 @@ def replay(history: list[Change]) -> Facts:
     for change in history:
         is_live = change.number not in undone
         for event in change.events:
+            if type(event) is Attempt or type(event) is events.Regrouped:
+                attempt = event if type(event) is Attempt else facts.every_attempt[event.attempt]
+                for student in event.group or [attempt.student]:
+                    facts.ever.setdefault(student, []).append(attempt)
             if type(event) is Scored:
                 scorings.append((is_live, event))
             elif type(event) is Attempt:

@@ -30,11 +30,8 @@ def write_pages(book: Book) -> list[str]:
     current = {student: state for student, state in states.items() if known.get(student) == state}
     # Should this run be killed, nothing that it has touched may pass for current.
     write_if_changed(path, msgspec.msgpack.encode(current))
-    for student in {
-        name for attempt in book.facts.every_attempt.values() for name in (attempt.student, *attempt.group)
-    } | known.keys():
-        if student not in grades:
-            _take_out(book, student)
+    for student in book.facts.ever.keys() - grades.keys():
+        _take_out(book, student)
     for student in (each for each in grades if each not in current):
         try:
             _write(book, grades[student])

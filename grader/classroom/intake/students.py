@@ -42,9 +42,8 @@ def _teams(deliveries: list[Delivery], roster: Roster) -> list[tuple[Delivery, l
         together[each.where if each.hand_in.system == "gradescope" else id(each)].append(each)
     teams = []
     for first, *others in together.values():
-        listed = (
-            [(each.student, each.hand_in) for each in (first, *others)] if others else roster.members(first.hand_in)
-        )
+        listed = [(each.student, each.hand_in) for each in (first, *others) if others]
+        listed = listed or ([] if first.is_kept else roster.members(first.hand_in))
         teams.append((first, [replace(first, student=name, hand_in=own) for name, own in listed] or [first]))
     return teams
 
