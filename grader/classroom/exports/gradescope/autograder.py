@@ -1,105 +1,117 @@
-"""The autograder zip, and what it runs for each submission."""
+"""What Gradescope runs for each submission. It keeps results.json up to date while it grades."""
 
 import json
-import re
-import secrets
 import sys
-import zipfile
-from contextlib import ExitStack
-from importlib.metadata import requires, version
+import time
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from grader.batch.bundle import course_files
-from grader.batch.keys import ENGINE, files_under
-from grader.batch.starting import Choices, start_grading
+from grader.classroom.exports.gradescope.rehearsal import POINTS_FILE
+from grader.classroom.exports.gradescope.resources import grading_seconds, quickest_first
+from grader.classroom.exports.gradescope.settings import open_source
+from grader.classroom.exports.gradescope.turns import Examiner, take_turns
 from grader.classroom.intake.choosing import Chooser
 from grader.classroom.intake.deliveries import Delivery
 from grader.classroom.intake.files import files_in_folder
-from grader.course import Assignment, Course
+from grader.course import Assignment
 from grader.errors import GraderFault, UsageError
 from grader.reading.submission import Submission
+from grader.reading.work import Work
 from grader.reporting.text import LABELS, finding_text, points, printable
-from grader.results.files import new_zip, write_whole
-from grader.results.folder import OutputFolder
-from grader.results.result import Result
+from grader.results.files import write_whole
+from grader.results.result import ExerciseResult
+from grader.running.confinement import plan_sandbox
 
-_SCRIPTS = Path(__file__).with_name("scripts")
-# There is no gradebook and no class report on Gradescope.
-_NOT_NEEDED = ("alembic", "copydetect", "nbformat", "nbgrader", "sqlalchemy", "traitlets")
+_NOT_FINISHED = "Not finished: the autograder ran out of time, or was stopped, before it had graded this exercise."
 
 
-def write_autograder(assignment: Assignment, secret: str | None, visibility: str, target: Path) -> None:
-    """The secret is fixed in the zip, so that the same work always gets the same score."""
-    files = {f"course/{name}": content for name, content in course_files(assignment, with_answers=True).items()}
-    engine = files_under(path for path in ENGINE.iterdir() if path.name != "bundled")
-    files |= {f"engine/{path.relative_to(ENGINE.parent).as_posix()}": path.read_bytes() for path in engine}
-    files["grades/private/secret"] = (secret or secrets.token_hex(32)).encode()
-    files["settings.json"] = json.dumps({"assignment": assignment.name, "visibility": visibility}).encode()
-    files["requirements.txt"] = _requirements().encode()
-    scripts = {path.name: path.read_bytes().replace(b"\r\n", b"\n") for path in _SCRIPTS.iterdir()}
-    with new_zip(target, b"tensorgrade autograder") as archive:
-        for name, content in sorted((files | scripts).items()):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system, entry.external_attr = 3, (0o100755 if name in scripts else 0o100644) << 16
-            archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
+@dataclass
+class _Scoresheet:
+    """The exercises that have been graded so far, as results.json shows them."""
 
+    assignment: Assignment
+    max_scores: dict[str, float]
+    visibility: str
+    file: str
+    notes: list[str]
+    graded: dict[str, ExerciseResult] = field(default_factory=dict)
 
-def _requirements() -> str:
-    """At the versions installed here, which are those that the checks have been tried with."""
-    lines = []
-    for requirement in (each for each in requires("tensorgrade") or () if "extra ==" not in each):
-        name = re.split(r"[^\w.-]", requirement)[0]
-        if name not in _NOT_NEEDED:
-            try:
-                lines.append(f"{name}=={version(name)}\n")
-            except ModuleNotFoundError:
-                lines.append(f"{requirement}\n")
-    return "".join(lines)
+    def report(self) -> dict[str, object]:
+        checked = [name for name, each in self.assignment.exercises.items() if not each.written_points]
+        lines = [f"Graded {self.file}.", *self.notes]
+        if unfinished := [name for name in checked if name not in self.graded]:
+            lines.insert(0, f"Not finished, and counted as 0: {', '.join(unfinished)}.")
+        lines += [
+            f"{name} is a written answer. Its {points(each.written_points)} points are given by a person."
+            for name, each in self.assignment.exercises.items()
+            if each.written_points
+        ]
+        return {
+            "score": round(sum(each.score or 0 for each in self.graded.values()), 6),
+            "output": printable("\n".join(lines)),
+            "visibility": self.visibility,
+            "tests": [self._test(name) for name in checked],
+        }
+
+    def _test(self, name: str) -> dict[str, object]:
+        result = self.graded.get(name)
+        return {
+            "name": name,
+            "score": result.score if result else 0,
+            "max_score": self.max_scores[name],
+            "status": "passed" if result and result.outcome == "passed" else "failed",
+            "output": (finding_text(result, self.file) or LABELS[result.outcome][1]) if result else _NOT_FINISHED,
+            "output_format": "text",
+            "visibility": self.visibility,
+        }
 
 
 def grade_submission(root: Path) -> None:
-    """After a fault or a hold no result is written, so that Gradescope shows a failed autograder and not a score."""
-    source = root / "source"
-    settings = json.loads((source / "settings.json").read_bytes())
-    assignment = Course(source / "course").assignment(settings["assignment"])
+    """After a fault or a hold no result is left, so that Gradescope shows a failed autograder and not a score."""
     results = root / "results" / "results.json"
     results.unlink(missing_ok=True)
-    files = list(files_in_folder(root / "submission", lambda _: True))
+    try:
+        _grade(root, results)
+    except Exception:
+        results.unlink(missing_ok=True)
+        raise
+
+
+def _grade(root: Path, results: Path) -> None:
+    settings, assignment = open_source(root / "source")
+    deadline = time.monotonic() + grading_seconds(settings.timeout_minutes)
+    submission, notes = _read_upload(root / "submission", assignment)
+    if not (submission and submission.source):
+        notes += [f"{submission.file}: {submission.problem}"] if submission else []
+        output = printable("\n".join(["Nothing could be graded.", *notes]))
+        _write(results, {"score": 0, "output": output, "visibility": "visible"})
+        return
+    max_scores = json.loads((root / "source" / POINTS_FILE).read_bytes())
+    sheet = _Scoresheet(assignment, max_scores, settings.visibility, submission.file, notes)
+    _write(results, sheet.report())
+    sandbox = plan_sandbox([root, assignment.course.root, Path.home()])
+    with closing(Examiner(assignment, Work.of(submission.source, assignment), settings.secret, sandbox)) as examiner:
+        for result in take_turns(quickest_first(assignment), examiner.grade, lambda: deadline - time.monotonic()):
+            if result.score is None:
+                raise GraderFault(f"{result.name}: {result.findings[0].message}")
+            sheet.graded[result.name] = result
+            _write(results, sheet.report())
+
+
+def _read_upload(folder: Path, assignment: Assignment) -> tuple[Submission | None, list[str]]:
+    """The file to grade, and a note on each that was passed over."""
+    files = list(files_in_folder(folder, lambda _: True))
     found = list(Chooser(assignment).choose([Delivery("you", "Your upload", files)]))
     notes = [
-        f"{each.where.removeprefix(f'{root}/submission/')}: {each.reason}."
-        for each in found
-        if not isinstance(each, Submission)
+        f"{each.where.removeprefix(f'{folder}/')}: {each.reason}." for each in found if not isinstance(each, Submission)
     ]
-    if submissions := [each for each in found if isinstance(each, Submission)]:
-        with OutputFolder(source / "grades").locked() as folder, ExitStack() as stack:
-            # One job at a time, since the container is short of memory.
-            [(_, result)] = start_grading(assignment, folder, Choices(jobs=1), 1, [root], stack).results(submissions)
-        report = _report(result, assignment, notes, settings["visibility"])
-    else:
-        report = {
-            "score": 0,
-            "output": printable("\n".join(["Nothing could be graded.", *notes])),
-            "visibility": "visible",
-        }
-    write_whole(results, json.dumps(report | {"output_format": "text", "stdout_visibility": "hidden"}).encode())
+    return next((each for each in found if isinstance(each, Submission)), None), notes
 
 
-def _report(result: Result, assignment: Assignment, notes: list[str], visibility: str) -> dict[str, Any]:
-    if faults := [f"{each.name}: {each.findings[0].message}" for each in result.exercises if each.score is None]:
-        raise GraderFault("\n".join(faults))
-    tests = []
-    for exercise in result.exercises:
-        if written := assignment.exercises[exercise.name].written_points:
-            notes.append(f"{exercise.name} is a written answer. Its {points(written)} points are given by a person.")
-            continue
-        status = "passed" if exercise.outcome == "passed" else "failed"
-        output = finding_text(exercise, result.file) or LABELS[exercise.outcome][1]
-        test = {"name": exercise.name, "score": exercise.score, "max_score": exercise.max_score, "status": status}
-        tests.append(test | {"output": output, "output_format": "text", "visibility": visibility})
-    output = printable("\n".join([f"Graded {result.file}.", *notes]))
-    return {"score": result.score, "output": output, "visibility": visibility, "tests": tests}
+def _write(results: Path, report: dict[str, object]) -> None:
+    content = json.dumps(report | {"output_format": "text", "stdout_visibility": "hidden"})
+    write_whole(results, content.encode(), alone=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,86 @@
+"""Grades one submission against the clock: an exercise at a time, each in a turn that can be cut short."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from grader.batch.jobs import Done, Job
+from grader.batch.pool import Pool
+from grader.batch.references import packages_of
+from grader.checking.recorded import read_recorded
+from grader.checking.search import at_own_lines, best_reading
+from grader.checking.verdict import Verdict
+from grader.course import Assignment
+from grader.errors import GraderFault
+from grader.reading.canonical import Canonical
+from grader.reading.program import Program
+from grader.reading.work import Work, read_solution
+from grader.results.result import ExerciseResult, exercise_result
+from grader.running.confinement import Sandbox
+
+Graded = TypeVar("Graded")
+
+
+def take_turns(
+    names: Iterable[str], grade: Callable[[str, float], Graded | None], seconds_left: Callable[[], float]
+) -> Iterator[Graded]:
+    """Gives each exercise an equal share of the time that is left, so that none can starve another.
+
+    `grade` gives None when its seconds run out. That exercise is tried again if the others leave it a longer turn.
+    """
+    last_turns = dict.fromkeys(names, 0.0)
+    while last_turns:
+        cut_short = {}
+        for place, (name, last_turn) in enumerate(last_turns.items()):
+            if (share := seconds_left() / (len(last_turns) - place)) <= last_turn:
+                continue
+            if (graded := grade(name, share)) is None:
+                cut_short[name] = share
+            else:
+                yield graded
+        last_turns = cut_short
+
+
+class Examiner:
+    """Judges one student's exercises as `grader grade` does, but singly and with a time for each."""
+
+    def __init__(self, assignment: Assignment, work: Work, secret: str, sandbox: Sandbox) -> None:
+        self._assignment, self._work, self._secret, self._sandbox = assignment, work, secret, sandbox
+        self._recorded, self._solution = read_recorded(assignment), read_solution(assignment).programs
+        self._pool: Pool | None = None
+        # By exercise and digest of the code. A second turn goes on from the jobs that the first one finished.
+        self._done: dict[tuple[str, str], Done] = {}
+
+    def grade(self, name: str, seconds: float) -> ExerciseResult | None:
+        """None if `seconds` on the wall clock were not enough."""
+        deadline = time.monotonic() + seconds
+        try:
+            judged = best_reading(self._work, name, lambda program: self._judge(program, deadline))
+        except TimeoutError:
+            self.close()
+            return None
+        return exercise_result(judged, self._work.source)
+
+    def close(self) -> None:
+        """Ends whatever is running. The next turn starts new processes."""
+        if self._pool:
+            self._pool.close(abort=True)
+        self._pool = None
+
+    def _judge(self, program: Program, deadline: float) -> Verdict:
+        name, canonical = program.name, Canonical.of(program)
+        reference = self._run(Job(self._assignment.name, self._solution[name], self._secret), "reference", deadline)
+        recorded = self._recorded[name].with_outputs(reference.outputs)
+        job = Job(self._assignment.name, canonical.program, self._secret, recorded, reference_seconds=reference.seconds)
+        return at_own_lines(self._run(job, canonical.digest, deadline).verdict, canonical)
+
+    def _run(self, job: Job, digest: str, deadline: float) -> Done:
+        if (key := (job.program.name, digest)) not in self._done:
+            # One worker, since the container has memory for one exercise.
+            self._pool = self._pool or Pool(
+                [self._assignment], 1, self._sandbox, packages=packages_of([self._assignment])
+            )
+            self._done[key] = self._pool.submit(job).result(deadline - time.monotonic())
+        if fault := self._done[key].fault:
+            raise GraderFault(f"{job.program.name}: {fault}")
+        return self._done[key]
