@@ -27,7 +27,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache --no-logo
 
 sweep: $(INSTALLED)
-	$(BIN)/python -m pytest --full -rP tests/test_downloads.py tests/test_faults.py tests/test_fuzzing.py tests/test_random_terms.py
+	$(BIN)/python -m pytest --full -rP tests/test_downloads.py tests/test_faults.py tests/test_fuzzing.py tests/test_random_terms.py tests/test_stored_results.py
 
 seeds: $(INSTALLED)
 	$(BIN)/grader verify --seeds 50 --no-mutants $(addprefix --exercise ,$(TRAINING))
@@ -41,5 +41,6 @@ benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.split --size 40
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.records
 	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.selfcheck

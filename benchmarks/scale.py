@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,8 +39,14 @@ _TERMS = [
 ]
 
 
-def write_download(path: Path, assignment: Assignment, cohort: list[Student]) -> None:
-    """As from Canvas. Each answer has a helper of its own, so that the cache spares nothing and likeness takes work."""
+def _as_from_canvas(number: int, student: Student) -> str:
+    return f"{student.name}_{10000 + number}_{500000 + number}_work.ipynb"
+
+
+def write_download(
+    path: Path, assignment: Assignment, cohort: list[Student], name_of: Callable[[int, Student], str] = _as_from_canvas
+) -> None:
+    """Each answer has a helper of its own, so that the cache spares nothing and likeness takes work."""
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for number, student in enumerate(cohort, start=1):
             rng = random.Random(number)
@@ -56,7 +62,7 @@ def write_download(path: Path, assignment: Assignment, cohort: list[Student]) ->
                     {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None, "source": code}
                 )
             notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells}
-            archive.writestr(f"{student.name}_{10000 + number}_{500000 + number}_work.ipynb", json.dumps(notebook))
+            archive.writestr(name_of(number, student), json.dumps(notebook))
 
 
 def regrade(assignment: Assignment, size: int, folder: Path) -> None:

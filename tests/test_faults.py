@@ -188,7 +188,9 @@ def test_a_damaged_cache_or_result_is_made_again(school, tmp_path):
         path.write_bytes([b"", own[:-9], own.replace(b"passed", b"passes"), contents[number - 1]][number % 4])
     (out / "results/s04/metrics.json").write_text("{")
     replace_in(out / "results/s06/metrics.json", '"score": 1.0', '"score": 0.5')
-    assert "results/s04/metrics.json is damaged" in succeed("export", "csv", "metrics", "--out", out).stderr
+    for path in sorted(out.glob("private/assignments/metrics/archive/*"))[::2]:
+        path.write_bytes(path.read_bytes().replace(b"passed", b"passes"))
+    assert exported(out) == exported(school.starts[1])
     school.finish(out)
     assert state_of(out) == school.expected[1]
 

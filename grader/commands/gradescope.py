@@ -6,17 +6,13 @@ from grader.batch.starting import assignment_with_answers
 from grader.classroom.exports.gradescope.packing import write_autograder
 from grader.classroom.exports.gradescope.resources import advice, recommended_timeout
 from grader.classroom.exports.gradescope.settings import Settings
-from grader.errors import UsageError
 from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:
     assignment, folder = assignment_with_answers(options.course, options.assignment), OutputFolder(options.out)
     target = options.to or Path(f"{assignment.name}-autograder.zip")
-    if (minutes := getattr(options, "timeout", None)) is None:
-        minutes = recommended_timeout(assignment)
-    if minutes < 1:
-        raise UsageError("--timeout must be at least 1 minute.")
+    minutes = options.timeout or recommended_timeout(assignment)
     # With the output folder's secret, both give a submission the same hidden inputs.
     secret = folder.secret if folder.private.is_dir() else secrets.token_hex(32)
     write_autograder(assignment, Settings(assignment.name, options.visibility, minutes, secret), target)

@@ -92,8 +92,8 @@ def replay(history: list[Change]) -> Facts:
     for change in history:
         is_live = change.number not in undone
         for event in change.events:
-            if type(event) is Attempt or type(event) is events.Regrouped:
-                attempt = event if type(event) is Attempt else facts.every_attempt[event.attempt]
+            if isinstance(event, Attempt | events.Regrouped):
+                attempt = event if isinstance(event, Attempt) else facts.every_attempt[event.attempt]
                 for student in event.group or [attempt.student]:
                     facts.ever.setdefault(student, []).append(attempt)
             if type(event) is Scored:

@@ -1,6 +1,5 @@
 """Keeps each student's files in step with their grade: the result, the report, and the notebooks for nbgrader."""
 
-import os
 import shutil
 from contextlib import suppress
 from hashlib import sha256
@@ -17,7 +16,7 @@ from grader.reporting.html import render_report
 from grader.results.files import write_if_changed
 from grader.results.folder import Damaged
 
-_State = tuple[str, list[int]]  # a digest of what the files were made from, and their sizes
+_State = tuple[str, list[int]]  # a digest of what the files were made from, and when each was written
 
 
 def write_pages(book: Book) -> list[str]:
@@ -52,12 +51,12 @@ def _state(book: Book, grade: Grade) -> _State:
         book.folder.report_path(student, name),
         book.directory.autograded(student) / f"{name}.ipynb",
     )
-    return digest, [_size(file) for file in files]
+    return digest, [_written_at(file) for file in files]
 
 
-def _size(path: Path) -> int:
+def _written_at(path: Path) -> int:
     with suppress(FileNotFoundError):
-        return os.stat(path).st_size  # noqa: PTH116
+        return path.stat().st_mtime_ns
     return 0
 
 
