@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -117,6 +118,15 @@ def test_under_best_counts_whatever_could_be_best_is_marked(room):
     room.run("mark", "ana", WRITTEN, "0.5")
     assert room.scores() == {"ana": "8"}
     assert "attempt 2 (counts): 8/9" in room.run("attempts", "ana").stdout
+
+
+def test_a_flood_of_attempts_is_cut_to_the_latest(room):
+    start = datetime(2027, 3, 1)
+    files = {
+        f"m_ana_attempt_{start + timedelta(minutes=n):%Y-%m-%d-%H-%M-%S}_a.py": WEAK if n else GOOD for n in range(2000)
+    }
+    assert "last 50 attempts" in room.grade(files).stderr
+    assert (room.scores(), room.run("attempts", "ana").stdout.count("  attempt ")) == ({"ana": "6"}, 50)
 
 
 def test_undo_takes_a_run_back_and_leaves_what_a_later_one_brought_too(room):

@@ -14,10 +14,10 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from tests.classroom import REWRITTEN, WRITTEN
 from tests.downloads import write_folder
 from tests.support import MISTAKEN, RIGHT, UNWRITTEN, exported, report_text, small_course, succeed
 
-WRITTEN = "precision_or_recall"
 HOSTILE = "=1,<img src=x onerror=alert(1)>"
 PRYING = "import os\ntry:\n    open({!r}, 'w')\nexcept OSError:\n    pass\ndef accuracy(a, b):\n    return os.nothing\n"
 
@@ -116,6 +116,33 @@ def test_a_mark_from_formgrader_survives_a_regrade_and_reaches_the_export_and_th
     assert (exported(out)["writer"]["score"], alerts, (graded / "escaped").exists()) == ("7.6", [], False)
     assert "7.6 of 9 points" in report_text(out, "writer")
     assert "Comment Well argued." in report_text(out, "writer")
+
+
+def test_a_mark_from_a_page_that_shows_an_earlier_answer_is_held(out, graded, formgrader, browser):
+    page = browser.new_page()
+    page.set_default_timeout(90_000)
+    page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
+    page.goto(f"{formgrader}/manage_assignments?token=test")
+    listed = page.request.get(f"{formgrader}/api/submitted_notebooks/metrics/metrics").json()
+
+    def open_page():
+        with page.expect_response(lambda response: "/api/comments" in response.url):
+            page.goto(f"{formgrader}/submissions/{next(each['id'] for each in listed if each['student'] == 'writer')}/")
+        page.wait_for_function("document.querySelector('#accuracy').placeholder == 1")
+
+    open_page()
+    again = write_folder(out.parent / "again", {"writer.py": REWRITTEN})
+    succeed("grade", "metrics", again, "--course", graded / "course", "--out", out)
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.fill(f"#{WRITTEN}", "2")
+        page.locator(f"#{WRITTEN}").blur()
+    assert exported(out)["writer"]["status"] == f"{WRITTEN} was handed in again after it was marked"
+    succeed("report", "metrics", "--out", out)
+    open_page()
+    assert ("Precision. A false" in page.inner_text("#notebook"), page.input_value(f"#{WRITTEN}")) == (True, "2")
+    with page.expect_response(lambda response: response.request.method == "PUT"):
+        page.locator(".mark-graded").last.click()
+    assert exported(out)["writer"]["score"] == "9"
 
 
 def test_nbgraders_export_and_feedback_agree_with_ours(out):

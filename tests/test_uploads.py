@@ -134,6 +134,19 @@ def test_a_gradescope_group_has_one_mark_and_is_not_like_itself(room):
     assert (room.scores(), "Alike" in page.read_text()) == ({"0a": "8.1", "0b": "8.1", "0c": "8.1", "0d": ""}, True)
 
 
+def test_a_group_stays_as_it_was_when_later_assignments_have_other_groups(room):
+    files, gradebook = (
+        {"teamred1_11_900_a.py": GOOD},
+        canvas_gradebook(*((name, number, "") for number, name, _ in TEAMS)),
+    )
+    room.grade(files, gradebook, CANVAS_TEAMS)
+    later = CANVAS_TEAMS.replace("u12,A,Team Red", "u12,A,Team Blue").replace("u13,A,Team Blue", "u13,A,Team Red")
+    succeed("due", "tensors", "2027-04-01", "--zone", "UTC", "--out", room.out)
+    succeed("report", "tensors", "--out", room.out, *room.roster(later))
+    room.grade(files, gradebook)
+    assert room.upload("canvas") == {"11": "14", "12": "14"}
+
+
 def test_the_worksheets_due_dates_and_extensions_hold_and_a_draft_is_listed(room):
     room.set_due()
     own, usual = '"Friday, 5 March 2027, 11:59 PM"', '"Monday, 1 March 2027, 11:59 PM"'

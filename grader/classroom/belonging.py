@@ -49,13 +49,18 @@ class Belonging:
 
 def refuse_another_course(name: str, earlier: Defined, now: Defined, *, is_new_class: bool, is_regrade: bool) -> None:
     """A course may be edited, moved or copied. A regrade is how the instructor says that it is still the same one."""
-    if not earlier.maxima or earlier.course == now.course:
+    if not earlier.maxima or (is_regrade and earlier.course == now.course):
         return
     shared = earlier.maxima.keys() & now.maxima.keys()
     is_other = 2 * len(shared) < min(len(earlier.maxima), len(now.maxima)) or not shared
     is_retitled = earlier.course_title not in ("", now.course_title) or earlier.title not in (name, now.title)
-    if is_other or (not is_regrade and (is_retitled or (is_new_class and earlier.maxima != now.maxima))):
-        advice = "" if is_other else f" If it is the same course, run `grader regrade {name} --course DIR` first."
+    is_doubtful = earlier.course != now.course and (is_retitled or (is_new_class and earlier.maxima != now.maxima))
+    if is_other or (is_doubtful and not is_regrade):
+        advice = (
+            ""
+            if is_other and earlier.course != now.course
+            else f" If it is the same course, run `grader regrade {name} --course DIR` first."
+        )
         first, second = (each.course or "the bundled course" for each in (earlier, now))
         raise UsageError(
             f"This folder's {name} was graded with {first}, and {second} has a different {name}. "

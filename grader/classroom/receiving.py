@@ -16,6 +16,8 @@ from grader.classroom.intake.deliveries import Delivery, Skipped
 from grader.course import Assignment
 from grader.reading.submission import Submission
 
+MAX_ATTEMPTS = 50
+
 
 class Reception:
     def __init__(self, assignment: Assignment, book: Book) -> None:
@@ -61,6 +63,10 @@ class Reception:
     def receive(self, deliveries: list[Delivery]) -> Iterator[Submission]:
         """Takes all the attempts of one student or group, and yields the work in them."""
         rounds = in_order(deliveries)
+        if too_many := rounds[:-MAX_ATTEMPTS]:
+            reason = f"only a student's last {MAX_ATTEMPTS} attempts in a download are taken"
+            self.skipped.append(Skipped(too_many[-1][0].where, reason, student=deliveries[0].student))
+            rounds = rounds[-MAX_ATTEMPTS:]
         found = [self._chooser.choose_among(rivals) for rivals in rounds]
         has_work = [any(isinstance(each, Submission) for _, each in own) for own in found]
         for number, own in enumerate(found):
@@ -92,8 +98,9 @@ class Reception:
         known = _known_as(new, earlier) or (delivery.is_kept and self._undone_as(new)) or None
         if known:
             self._again |= {} if known.id not in self._facts.attempts or delivery.is_kept else {known.id: None}
-            if new.group and new.group.keys() != known.group.keys():
-                self._events.append(Regrouped(known.id, new.group))
+            # An older download lacks a partner who joined later, and the roster's groups may have changed since.
+            if new.group.keys() - known.group.keys() and (new.hand_in.system == "gradescope" or not known.group):
+                self._events.append(Regrouped(known.id, known.group | new.group))
         else:
             if _has_anothers_time(new, earlier, submission):
                 new = replace(new, hand_in=replace(new.hand_in, time_is_old=True))

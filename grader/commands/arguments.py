@@ -123,7 +123,7 @@ def _for_marking(commands: _Commands) -> None:
     mark.add_argument("student", metavar="STUDENT", help=_STUDENT)
     mark.add_argument("exercise", nargs="?", metavar="EXERCISE")
     mark.add_argument("points", nargs="?", type=_amount, metavar="POINTS")
-    mark.add_argument("--comment", metavar="TEXT")
+    mark.add_argument("--comment", type=_text, metavar="TEXT")
     mark.add_argument(
         "--attempt", type=_count, metavar="N", help="the attempt that you read (default: the one that counts)"
     )
@@ -146,7 +146,7 @@ def _for_marking(commands: _Commands) -> None:
     due.add_argument("--clear", action="store_true", help="take the due date back")
 
     extend = on_folder("extend", "give one student more time", roster=True)
-    extend.add_argument("student", metavar="STUDENT", help=_STUDENT)
+    extend.add_argument("student", type=_text, metavar="STUDENT", help=_STUDENT)
     length = extend.add_mutually_exclusive_group(required=True)
     length.add_argument("--days", type=_amount, metavar="N")
     length.add_argument("--until", metavar="WHEN")
@@ -203,6 +203,11 @@ def _for_authors(commands: _Commands) -> None:
         "--exercise", action="append", default=[], metavar="NAME", help="only this one; may be repeated"
     )
     verify.add_argument("--no-mutants", action="store_true", help="leave the mutants out")
+
+
+def _text(text: str) -> str:
+    """A command line can hold bytes that are no text, and could not be stored."""
+    return text.encode(errors="replace").decode()
 
 
 def _amount(text: str) -> float:

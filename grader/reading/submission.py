@@ -1,7 +1,7 @@
 """One student's work, as it is handed to the grading."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from hashlib import sha256
 from typing import Literal
@@ -30,10 +30,17 @@ class HandIn(msgspec.Struct, frozen=True, omit_defaults=True):
     def is_anonymous(self) -> bool:
         return self.system == "canvas" and not self.key.isdecimal()
 
+    @property
+    def order(self) -> tuple[str, float]:
+        """A scale and a place on it. Only hand-ins on one scale can be compared, and on the empty one all are level."""
+        if self.at:
+            return (
+                ("zoned", self.at.timestamp()) if self.at.tzinfo else ("local", self.at.replace(tzinfo=UTC).timestamp())
+            )
+        return (self.system, self.attempt) if self.attempt else ("", 0)
+
     def is_before(self, other: "HandIn") -> bool:
-        if self.at and other.at and bool(self.at.tzinfo) == bool(other.at.tzinfo):
-            return self.at < other.at
-        return self.system == other.system and 0 < self.attempt < other.attempt
+        return self.order[0] == other.order[0] and self.order < other.order
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,11 @@ from grader.reading.submission import HandIn
 
 def latest(attempts: list[Attempt]) -> Attempt:
     """By the download's own times or numbers, and else by arrival. One whose time is in doubt replaces none."""
+    if len(attempts) == 1:
+        return attempts[0]
     ordered = [each for each in attempts if not each.hand_in.time_is_old] or attempts[:1]
-    return next(one for one in reversed(ordered) if not any(one.hand_in.is_before(other.hand_in) for other in ordered))
+    last_places = dict(sorted(each.hand_in.order for each in ordered))
+    return next(each for each in reversed(ordered) if each.hand_in.order in last_places.items())
 
 
 def has_answers(attempt: Attempt, scored: Scored | None) -> bool:
@@ -17,22 +20,21 @@ def has_answers(attempt: Attempt, scored: Scored | None) -> bool:
     return not judged or any(each.outcome != "not_started" and each.subject != "file" for each in judged)
 
 
-def timing_of(attempt: Attempt, attempts: list[Attempt], scores: dict[str, Scored]) -> HandIn:
-    """The hand-in whose time counts: handing the same answers in again makes nobody late."""
-    first = attempt.timing
-    if len(attempts) == 1 or attempt.given_time:
-        return first
-    for other in attempts:
-        is_timed = not other.hand_in.time_is_old and (other.timing.at or other.timing.attempt)
-        is_earlier = other.hand_in.is_before(first) or not (first.at or first.attempt)
-        if is_timed and is_earlier and _is_same_work(scores.get(attempt.work), scores.get(other.work)):
-            first = other.timing
-    return first
+def timings(attempts: list[Attempt], scores: dict[str, Scored]) -> list[HandIn]:
+    """For each attempt, the hand-in whose time counts: handing the same answers in again makes nobody late."""
+    if len(attempts) < 2:
+        return [each.timing for each in attempts]
+    answers = [_answers(scores[each.work]) if each.work in scores else each.id for each in attempts]
+    firsts: dict[object, Attempt] = {}
+    for attempt, own in zip(attempts, answers, strict=True):
+        is_timed = attempt.timing.order[0] and not attempt.hand_in.time_is_old
+        if is_timed and (own not in firsts or attempt.hand_in.is_before(firsts[own].hand_in)):
+            firsts[own] = attempt
+    return [
+        (each if each.given_time else firsts.get(own, each)).timing for each, own in zip(attempts, answers, strict=True)
+    ]
 
 
-def _is_same_work(one: Scored | None, other: Scored | None) -> bool:
+def _answers(scored: Scored) -> object:
     """The file's name, its comments and its saved output make no difference."""
-    if one is None or other is None:
-        return False
-    answers = [[(name, each.answer, each.points) for name, each in scored.exercises.items()] for scored in (one, other)]
-    return answers[0] == answers[1]
+    return tuple((name, each.answer, each.points) for name, each in scored.exercises.items())

@@ -1,10 +1,10 @@
 """Turns what is known into grades. `grade_class` reads no file and no clock, and changes nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from grader.classroom.gradebook.attempts import has_answers, latest, timing_of
+from grader.classroom.gradebook.attempts import has_answers, latest, timings
 from grader.classroom.gradebook.events import Attempt, ExerciseScore, Extended, Scored
 from grader.classroom.gradebook.facts import Facts
 from grader.classroom.gradebook.marks import Marking
@@ -28,7 +28,9 @@ class Grade:
     earned: dict[str, float | None]
     timing: HandIn
     extension: timedelta
-    tried: tuple["Grade", ...] = ()  # on the grade that counts: that of each attempt
+    tried: tuple["Grade", ...] = field(
+        default=(), compare=False, repr=False
+    )  # on the grade that counts: that of each attempt
 
     @property
     def work(self) -> str:
@@ -83,10 +85,10 @@ class _Rules:
 
     def grade(self, student: Student) -> Grade:
         dossier, marking = self._facts.dossier(student.id), Marking(student.id, self._facts)
-        tried = tuple(self._try(student, attempt, marking) for attempt in dossier.attempts)
-        grade = (
-            replace(self._counting(tried, dossier.chosen), tried=tried) if tried else self._try(student, None, marking)
-        )
+        timed = enumerate(zip(dossier.attempts, timings(dossier.attempts, self._facts.scores), strict=True), start=1)
+        tried = tuple(self._try(student, marking, number, *each) for number, each in timed)
+        grade = self._counting(tried, dossier.chosen) if tried else self._try(student, marking, 0, None, HandIn())
+        grade.tried = tried
         if len(tried) > 1:
             grade.standing.notes += _about_other_attempts(grade)
         if self._roster.people and student.person is None:
@@ -123,7 +125,8 @@ class _Rules:
         if self._policy.counts == "best":
             # What is unmarked is taken as full marks, so it is marked for as long as it could be the best.
             hopes = {each.id: self._at_best(by_id[each.id]) for each in candidates}
-            candidates = [each for each in candidates if hopes[each.id] == max(hopes.values())]
+            highest = max(hopes.values())
+            candidates = [each for each in candidates if hopes[each.id] == highest]
         return by_id[latest(candidates).id]
 
     def _at_best(self, grade: Grade) -> tuple[float, bool]:
@@ -133,7 +136,7 @@ class _Rules:
         lateness = grade.standing.lateness
         return round(max(hoped - self._policy.penalty(lateness.days if lateness else 0, self._max_score), 0), 6), False
 
-    def _try(self, student: Student, attempt: Attempt | None, marking: Marking) -> Grade:
+    def _try(self, student: Student, marking: Marking, number: int, attempt: Attempt | None, timing: HandIn) -> Grade:
         """The grade, should this attempt count."""
         dossier, work = self._facts.dossier(student.id), attempt.work if attempt else ""
         scored = self._facts.scores.get(work)
@@ -143,14 +146,12 @@ class _Rules:
             name: marks.get(name, _NO_MARK).applied_to(exercises[name].points if name in exercises else None)
             for name in self._maxima
         }
-        standing = Standing(None, marks=marks, notes=notes)
+        standing = Standing(None, marks=marks, notes=notes, attempt=number)
         # Canvas' file names run a name together, so those are no name to show.
         standing.name = student.name if student.person or student.hand_in.system != "canvas" else ""
-        timing = timing_of(attempt, dossier.attempts, self._facts.scores) if attempt else HandIn()
         grade = Grade(student, attempt, scored, standing, earned, timing, timedelta())
         standing.pending = self._waiting_for(grade) + pending
         if attempt:
-            standing.attempt = dossier.attempts.index(attempt) + 1
             standing.partners = [name for name in attempt.group if name != student.id]
             if attempt.resembles and dossier.chosen != attempt.id:
                 standing.pending.append(

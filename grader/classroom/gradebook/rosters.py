@@ -29,7 +29,7 @@ def with_rosters(book: Book, paths: list[Path]) -> tuple[Book, list[Event]]:
         sheet = msgspec.structs.replace(sheets[0], participants=list(participants.values()))
         events.append(WorksheetGiven(book.archive.promise(lambda: sheet)))
     if paths:
-        events += _regrouped(book.after("", events))
+        events += _regrouped(book.after("", events), has_groups=bool(sheets) or any(each.groups for each in lists))
     return book, events
 
 
@@ -42,9 +42,12 @@ def _merged(earlier: ClassList, lists: list[ClassList]) -> ClassList:
     return ClassList(list(people.values()), columns, groups or earlier.groups)
 
 
-def _regrouped(book: Book) -> Iterator[Event]:
+def _regrouped(book: Book, *, has_groups: bool) -> Iterator[Event]:
+    """A group changes only by a file that has groups: those that are remembered may be for a later assignment."""
     facts, roster = book.facts, book.roster
-    attempts = [each for each in facts.attempts.values() if roster.members(each.hand_in)]
+    attempts = [
+        each for each in facts.attempts.values() if (has_groups or not each.group) and roster.members(each.hand_in)
+    ]
     deliveries = [Delivery(each.student, each.where, [], each.hand_in) for each in attempts]
     list(by_student(deliveries, roster, facts.identities()))
     for attempt, delivery in zip(attempts, deliveries, strict=True):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from grader.classroom.intake.deliveries import Delivery, Skipped, is_code, is_named_after, stem
 from grader.classroom.intake.files import MAX_ENTRIES, MAX_INNER_ZIP_BYTES, File, Refused, files_in_zip
@@ -147,11 +148,15 @@ class Chooser:
 
 def in_order(attempts: list[Delivery]) -> list[list[Delivery]]:
     """The earliest first. Attempts with no order between them are rivals, and stay together."""
-    rounds = []
-    while attempts:
-        rounds.append([one for one in attempts if not any(one.hand_in.is_before(other.hand_in) for other in attempts)])
-        attempts = [one for one in attempts if all(one is not other for other in rounds[-1])]
-    return rounds[::-1]
+    depths: dict[tuple[str, float], int] = {}
+    for _, places in groupby(
+        sorted({each.hand_in.order for each in attempts}, reverse=True), key=lambda order: order[0]
+    ):
+        depths |= {order: depth for depth, order in enumerate(places)}
+    rounds: dict[int, list[Delivery]] = {}
+    for attempt in attempts:
+        rounds.setdefault(depths[attempt.hand_in.order], []).append(attempt)
+    return [rounds[depth] for depth in sorted(rounds, reverse=True)]
 
 
 def _supersedes(one: _Candidate, other: _Candidate) -> bool:

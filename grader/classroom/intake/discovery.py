@@ -41,7 +41,7 @@ def _search(paths: list[Path], assignment: Assignment, out: Path, opened: ExitSt
         elif not path.exists():
             raise UsageError(f"{path} does not exist.")
         elif _is_linked_into(assignment.solution.parent, path):
-            yield Skipped(str(path), "links are not followed")
+            yield Skipped(file_at(path).where, "links are not followed")
         elif (
             path.suffix.lower() == ".zip"
             and zips <= _MOST_DOWNLOADS
@@ -56,7 +56,7 @@ def _search(paths: list[Path], assignment: Assignment, out: Path, opened: ExitSt
             )
             raise UsageError(f"{path} is not a .py, .ipynb or .zip file. {advice}")
         else:
-            yield Skipped(str(path), "not a .py, .ipynb or .zip file")
+            yield Skipped(file_at(path).where, "not a .py, .ipynb or .zip file")
     yield from sort_loose_files(loose, assignment.name)
 
 
@@ -67,7 +67,7 @@ def _search_zip(path: Path, assignment: str, opened: ExitStack, is_alone: bool) 
             raise Refused(archive.problem)
         files = files_in_zip(archive, opened)
     except Refused as refusal:
-        yield Skipped(str(path), str(refusal), is_work=True)
+        yield Skipped(file_at(path).where, str(refusal), is_work=True)
         return
     code = [file for file in files if may_hold_work(file)]
     if not is_alone and len(code) == 1 and not recognise(files, assignment):
