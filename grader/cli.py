@@ -1,5 +1,6 @@
 """The `grader` command."""
 
+import gc
 import io
 import os
 import sys
@@ -14,6 +15,8 @@ from grader.reporting.text import printable
 def main(arguments: list[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # A large class is many small objects that all stay, and the collector would go through them again and again.
+    gc.set_threshold(100_000)
     parser = make_parser()
     options = parser.parse_args(arguments)
     options.typed = sys.argv[1:] if arguments is None else arguments

@@ -42,13 +42,9 @@ class Reception:
             if not (delivery.is_kept and folder.is_ours):
                 yield delivery
                 continue
-            content, grade = folder.notebook.read_bytes(), self._book.grades.by_student.get(student)
+            grade = self._book.grades.by_student.get(student)
             counting = grade.attempt if grade else None
-            if not any(
-                self._book.archive.notebook(each.work) == content
-                for each in self._facts.ever.get(student, ())
-                if each.work
-            ):
+            if not self._book.is_copy(student, folder):
                 if counting:
                     delivery.hand_in, delivery.group = replace(counting.hand_in, at=delivery.hand_in.at), counting.group
                 yield delivery

@@ -1,7 +1,7 @@
 """The learner's report: one HTML file that needs nothing else."""
 
 import base64
-from functools import cache
+from functools import cache, lru_cache
 
 import jinja2
 from markupsafe import Markup, escape
@@ -11,7 +11,13 @@ from grader.results.result import ExerciseResult, Result
 
 
 def render_report(result: Result) -> str:
-    return environment().get_template("report.html").render(result=result)
+    return with_new_heading(environment().get_template("report_exercises.html").render(result=result), result)
+
+
+def with_new_heading(report: str, result: Result) -> str:
+    """Puts the score and the deadline above a report's exercises. No text of a user's can hold the tag between them."""
+    heading = environment().get_template("report_heading.html").render(result=result)
+    return f"{heading}\n{report[report.index('<main>') :]}"
 
 
 def render_exercise(exercise: ExerciseResult, file: str) -> str:
@@ -39,6 +45,7 @@ def environment() -> jinja2.Environment:
     return environment
 
 
+@lru_cache(4096)
 def _prose(sentence: str) -> Markup:
     """Escapes the text, and sets what stands between backticks as code."""
     parts = sentence.split("`")

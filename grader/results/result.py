@@ -31,6 +31,11 @@ class ExerciseResult(Verdict, kw_only=True):
         return None if self.outcome == "needs_marking" else self.score
 
     @property
+    def places(self) -> set[tuple[int | None, int | None]]:
+        """The cell and the line of each finding."""
+        return {(finding.cell, finding.line) for finding in self.findings}
+
+    @property
     def answer(self) -> str:
         """A digest that is the same for the same answer, wherever in a file it stands."""
         return sha256(self.written_answer.encode()).hexdigest() if self.written_answer else self.answer_digest

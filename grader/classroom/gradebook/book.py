@@ -11,6 +11,7 @@ from grader.classroom.gradebook.archive import Archive
 from grader.classroom.gradebook.course_folder.database import Snapshot, read_snapshot
 from grader.classroom.gradebook.course_folder.directory import Directory
 from grader.classroom.gradebook.course_folder.edits import edits_in
+from grader.classroom.gradebook.course_folder.submitted import SubmittedFolder
 from grader.classroom.gradebook.events import Change, Event
 from grader.classroom.gradebook.facts import Facts, replay
 from grader.classroom.gradebook.grades import Grade, Grades, grade_class
@@ -84,6 +85,13 @@ class Book:
 
     def with_edits(self, snapshot: Snapshot) -> "Book":
         return self.after("edits in nbgrader's gradebook", edits_in(snapshot, self.history, self.facts), FORMGRADER)
+
+    def is_copy(self, student: str, submitted: SubmittedFolder) -> bool:
+        """Whether the folder holds one of the student's attempts just as the archive has it."""
+        content = submitted.notebook.read_bytes() if submitted.notebook.is_file() else None
+        return bool(content) and any(
+            self.archive.notebook(each.work) == content for each in self.facts.ever.get(student, ())
+        )
 
     def handed_in(self, grade: Grade) -> datetime | None:
         return grade.timing.at and self.facts.policy.aware(grade.timing.at)

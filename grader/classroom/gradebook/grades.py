@@ -195,7 +195,7 @@ class _Rules:
         penalised = self._facts.dossier(student.id).penalised
         if policy.percent_per_day is not None:
             penalty = policy.penalty(standing.lateness.days if standing.lateness else 0, self._max_score)
-            standing.late_penalty = min(penalty, max(sum(each or 0 for each in grade.earned.values()), 0))
+            standing.late_penalty = min(penalty, max(sum(each or 0 for each in grade.earned.values()), 0)) or 0
         elif penalised and penalised.work == attempt.work:
             standing.late_penalty = penalised.points
         if standing.late_penalty and student.id in self._doubted:

@@ -134,12 +134,11 @@ class _OldFolder:
     def _stale_marks(self, result: Result) -> Iterator[Event]:
         """They are for an answer that was not kept."""
         rows = self._snapshot.students.get(result.student)
-        for name, row in rows.grades.items() if rows and result.standing else ():
+        for name, entered in rows.entered.items() if rows and result.standing else ():
             mark = result.standing and result.standing.marks.get(name)
-            if mark and mark.is_stale and mark.points == row.manual_score and row.needs_manual_grade:
-                yield events.Marked(
-                    (result.student,), name, "", mark.points, row.extra_credit or 0, self._snapshot.maxima[name]
-                )
+            if mark and mark.is_stale and mark.points == entered.points and entered.waits:
+                most = self._snapshot.maxima[name]
+                yield events.Marked((result.student,), name, "", mark.points, entered.extra or 0, most)
 
     def _load(self, student: str) -> Result:
         result = self._folder.load(student, self._name)

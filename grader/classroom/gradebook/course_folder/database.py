@@ -1,4 +1,4 @@
-"""Reads one assignment from nbgrader's gradebook, whole and at one moment."""
+"""Reads what people can change about one assignment in nbgrader's gradebook, at one moment."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +30,7 @@ class Written(msgspec.Struct, omit_defaults=True, gc=False):
     """A student's rows as we left them. `retired` has the exercise and the work of each row for an earlier answer."""
 
     work: str = ""
+    digest: str = ""  # of all that the rows of the exercises show
     extension: timedelta | None = None
     penalty: float | None = None
     entered: dict[str, Entered] = {}
@@ -46,8 +47,9 @@ class WrittenTerms(msgspec.Struct):
 class StudentRows:
     submission: Any
     notebook: Any = None
-    grades: dict[str, Any] = field(default_factory=dict)
-    comments: dict[str, Any] = field(default_factory=dict)
+    # By exercise, where there is anything.
+    entered: dict[str, Entered] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -134,11 +136,18 @@ def _read_students(connection: Connection, snapshot: Snapshot) -> None:
     for row in connection.execute(select(tables.SUBMITTED_NOTEBOOKS).filter_by(notebook_id=snapshot.notebook_id)):
         if rows := by_submission.get(row.assignment_id):
             rows.notebook, by_notebook[row.id] = row, rows
-    for table, cells in ((tables.GRADES, snapshot.grade_cells), (tables.COMMENTS, snapshot.solution_cells)):
-        for exercise, cell in cells.items():
-            for row in connection.execute(select(table).filter_by(cell_id=cell)).all():
-                if rows := by_notebook.get(row.notebook_id):
-                    (rows.grades if table is tables.GRADES else rows.comments)[exercise] = row
+    names = {cell: name for name, cell in (*snapshot.grade_cells.items(), *snapshot.solution_cells.items())}
+    grades, comments = tables.GRADES.c, tables.COMMENTS.c
+    is_marked = grades.manual_score.is_not(None) | (grades.extra_credit != 0)
+    for row in connection.execute(select(tables.GRADES).where(grades.cell_id.in_(names), is_marked)):
+        if rows := by_notebook.get(row.notebook_id):
+            waits = row.needs_manual_grade and row.manual_score is not None
+            rows.entered[names[row.cell_id]] = Entered(row.manual_score, row.extra_credit or None, waits)
+    for row in connection.execute(
+        select(tables.COMMENTS).where(comments.cell_id.in_(names), comments.manual_comment != "")
+    ):
+        if rows := by_notebook.get(row.notebook_id):
+            rows.comments[names[row.cell_id]] = row.manual_comment
 
 
 def _read_written(connection: Connection, snapshot: Snapshot, name: str) -> None:

@@ -10,6 +10,8 @@ from grader.classroom.gradebook.events import Change, Commented, Event, Extended
 from grader.classroom.gradebook.facts import Facts
 from grader.classroom.gradebook.history import FORMGRADER
 
+_NOTHING = Entered()
+
 
 def edits_in(snapshot: Snapshot, history: list[Change], facts: Facts) -> list[Event]:
     edits = list(_due_date(snapshot, history))
@@ -36,22 +38,20 @@ def _due_date(snapshot: Snapshot, history: list[Change]) -> Iterator[Event]:
 
 
 def _changed(student: str, rows: StudentRows, written: Written, snapshot: Snapshot, facts: Facts) -> Iterator[Event]:
-    for name, row in rows.grades.items():
-        before = written.entered.get(name, _NOTHING)
-        points, extra = row.manual_score, row.extra_credit or None
-        if (points, extra) != (before.points, before.extra) or (before.waits and not row.needs_manual_grade):
-            yield Marked((student,), name, written.work, points, extra or 0, snapshot.maxima[name])
-    for name, row in rows.comments.items():
-        if (text := row.manual_comment or "") != written.comments.get(name, ""):
-            yield Commented((student,), name, written.work, text)
+    if rows.notebook is None:
+        return
+    for name in sorted((rows.entered.keys() | written.entered.keys()) & snapshot.grade_cells.keys()):
+        before, now = written.entered.get(name, _NOTHING), rows.entered.get(name, _NOTHING)
+        if (now.points, now.extra) != (before.points, before.extra) or (before.waits and not now.waits):
+            yield Marked((student,), name, written.work, now.points, now.extra or 0, snapshot.maxima[name])
+    for name in sorted((rows.comments.keys() | written.comments.keys()) & snapshot.solution_cells.keys()):
+        if rows.comments.get(name) != written.comments.get(name):
+            yield Commented((student,), name, written.work, rows.comments.get(name, ""))
     if (extension := rows.submission.extension or None) != written.extension:
         yield Extended(student, seconds=(extension or timedelta()).total_seconds())
-    penalty = rows.notebook and (rows.notebook.late_submission_penalty or None)
-    if rows.notebook and penalty != written.penalty and facts.policy.percent_per_day is None:
+    penalty = rows.notebook.late_submission_penalty or None
+    if penalty != written.penalty and facts.policy.percent_per_day is None:
         yield Penalised(student, written.work, penalty or 0)
-
-
-_NOTHING = Entered()
 
 
 def _saved_late(student: str, written: Written, snapshot: Snapshot) -> Iterator[Event]:

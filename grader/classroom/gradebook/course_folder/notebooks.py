@@ -6,6 +6,8 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from grader.reporting.text import LABELS, WIDTH, finding_text, printable
 from grader.results.result import ExerciseResult, Result
 
@@ -36,7 +38,8 @@ def graded_notebook(result: Result) -> bytes:
         cell = {"cell_type": "code", "execution_count": None, "metadata": _graded(exercise.name, exercise.max_score)}
         cells.append(cell | {"source": _answer(exercise), "outputs": _outputs(exercise, result.file)})
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python", "pygments_lexer": "python"}}
-    return json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": cells}, indent=1).encode()
+    notebook = {"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": cells}
+    return msgspec.json.format(msgspec.json.encode(notebook), indent=1)
 
 
 def _graded(name: str, points: float) -> dict[str, Any]:

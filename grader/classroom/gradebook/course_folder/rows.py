@@ -3,12 +3,14 @@
 import json
 from collections import defaultdict
 from datetime import UTC, datetime
+from itertools import product
 from typing import Any
 from uuid import uuid4
 
 import msgspec
 from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
 
+from grader.classroom.gradebook.archive import key_of
 from grader.classroom.gradebook.course_folder import tables
 from grader.classroom.gradebook.course_folder.database import Entered, Snapshot, StudentRows, Written, WrittenTerms
 from grader.classroom.gradebook.course_folder.notebooks import KERNEL
@@ -20,6 +22,12 @@ from grader.results.result import Mark
 # formgrader puts names into its pages unescaped.
 _HARMLESS = str.maketrans({"<": "\u2039", ">": "\u203a"})
 _NO_MARK = Mark()
+_ROWS_OF_A_NOTEBOOK = [
+    select(table).where(
+        table.c.notebook_id == bindparam("notebook"), table.c.cell_id.in_(bindparam("cells", expanding=True))
+    )
+    for table in (tables.GRADES, tables.COMMENTS)
+]
 
 
 class RowWriter:
@@ -27,6 +35,7 @@ class RowWriter:
 
     def __init__(self, connection: Connection, snapshot: Snapshot, assignment: str, facts: Facts) -> None:
         self._connection, self._snapshot, self._name, self._facts = connection, snapshot, assignment, facts
+        self._cells: list[str] = []
         self._inserts: dict[Table, list[dict[str, Any]]] = defaultdict(list)
         self._updates: dict[Table, list[dict[str, Any]]] = defaultdict(list)
 
@@ -35,6 +44,7 @@ class RowWriter:
         snapshot = self._snapshot
         self._define_assignment(course_id)
         self._define_cells()
+        self._cells = sorted([*snapshot.grade_cells.values(), *snapshot.solution_cells.values()])
         known = {row.id: row for row in self._connection.execute(select(tables.STUDENTS))}
         written: dict[str, Written | WrittenTerms] = {"": WrittenTerms(changes, self._facts.policy.due)}
         for grade in grades:
@@ -60,13 +70,11 @@ class RowWriter:
     def _define_cells(self) -> None:
         snapshot, maxima = self._snapshot, self._facts.defined.maxima
         for name in snapshot.grade_cells.keys() - maxima.keys():
-            self._drop_cell(snapshot.grade_cells[name], tables.GRADES, tables.GRADE_CELLS)
+            self._drop_cell(snapshot.grade_cells.pop(name), tables.GRADES, tables.GRADE_CELLS)
             self._delete(tables.SOURCE_CELLS, name=name, notebook_id=snapshot.notebook_id)
         for name in snapshot.solution_cells.keys() - maxima.keys():
             # A cell that gives no points can stay, with its comments.
-            if not any(
-                name in rows.comments and rows.comments[name].manual_comment for rows in snapshot.students.values()
-            ):
+            if not any(name in rows.comments for rows in snapshot.students.values()):
                 self._drop_cell(snapshot.solution_cells.pop(name), tables.COMMENTS, tables.SOLUTION_CELLS)
         for name, points in maxima.items():
             place = {"name": name, "notebook_id": snapshot.notebook_id}
@@ -105,17 +113,30 @@ class RowWriter:
         assert grade.scored
         snapshot, student, standing = self._snapshot, grade.student.id, grade.standing
         rows, before = snapshot.students.get(student, StudentRows(None)), snapshot.written.get(student, Written())
-        written = Written(
-            grade.work, grade.extension or None, standing.late_penalty or None, {}, {}, dict(before.retired)
-        )
+        extension, penalty = grade.extension or None, standing.late_penalty or None
         at = grade.timing.at and _naive(self._facts.policy.aware(grade.timing.at))
         keys = {"assignment_id": snapshot.assignment_id, "student_id": gradebook_id(student)}
-        submission = self._set(tables.SUBMISSIONS, rows.submission, keys, timestamp=at, extension=written.extension)
+        submission = self._set(tables.SUBMISSIONS, rows.submission, keys, timestamp=at, extension=extension)
         keys = {"assignment_id": submission, "notebook_id": snapshot.notebook_id}
-        notebook = self._set(tables.SUBMITTED_NOTEBOOKS, rows.notebook, keys, late_submission_penalty=written.penalty)
+        notebook = self._set(tables.SUBMITTED_NOTEBOOKS, rows.notebook, keys, late_submission_penalty=penalty)
         self._empty_retired(before)
+        digest = key_of((grade.work, grade.scored.verdicts, standing.marks, notebook, self._cells))
+        if (digest, rows.entered, rows.comments) == (before.digest, before.entered, before.comments):
+            return msgspec.structs.replace(before, extension=extension, penalty=penalty)
+        written = Written(grade.work, digest, extension, penalty, {}, {}, dict(before.retired))
+        self._enter_exercises(grade, notebook, before, written, is_new=rows.notebook is None)
+        return written
+
+    def _enter_exercises(self, grade: Grade, notebook: str, before: Written, written: Written, *, is_new: bool) -> None:
+        """Fills `written` in on the way."""
+        assert grade.scored
+        snapshot, standing = self._snapshot, grade.standing
+        rows = {} if is_new else self._rows_by_cell(notebook)
         for name, cell in snapshot.solution_cells.items():
-            mark, own = standing.marks.get(name, _NO_MARK), [rows.grades.get(name), rows.comments.get(name)]
+            mark, own = (
+                standing.marks.get(name, _NO_MARK),
+                [rows.get(snapshot.grade_cells.get(name, "")), rows.get(cell)],
+            )
             if before.work and not self._facts.is_same_answer(name, before.work, grade.work) and name in grade.earned:
                 written.retired |= {row.id: (name, before.work) for row in own if row}
                 own = self._retire(*own)
@@ -130,7 +151,11 @@ class RowWriter:
                 self._set(tables.GRADES, own[0], keys, auto_score=score.points if score else None, **values)
                 if mark.points is not None or mark.extra:
                     written.entered[name] = Entered(mark.points, mark.extra or None, waits and mark.points is not None)
-        return written
+
+    def _rows_by_cell(self, notebook: str) -> dict[str, Any]:
+        """Only the index on both columns makes this quick."""
+        keys = {"notebook": notebook, "cells": self._cells}
+        return {row.cell_id: row for query in _ROWS_OF_A_NOTEBOOK for row in self._connection.execute(query, keys)}
 
     def _retire(self, grade: Any, comment: Any) -> list[Any]:
         """A new answer gets new rows. The old ones stay apart, for a page that shows the old answer to save into."""
@@ -151,8 +176,8 @@ class RowWriter:
     def _take_out(self, student: str) -> None:
         if rows := self._snapshot.students.get(student):
             if rows.notebook:
-                for table, own in ((tables.GRADES, rows.grades), (tables.COMMENTS, rows.comments)):
-                    self._connection.execute(delete(table).where(table.c.id.in_([row.id for row in own.values()])))
+                for table, cell in product((tables.GRADES, tables.COMMENTS), self._cells):
+                    self._delete(table, cell_id=cell, notebook_id=rows.notebook.id)
                 self._delete(tables.SUBMITTED_NOTEBOOKS, id=rows.notebook.id)
             self._delete(tables.SUBMISSIONS, id=rows.submission.id)
         self._delete(tables.WRITTEN, assignment=self._name, student=student)
