@@ -103,6 +103,10 @@ def test_the_same_answers_keep_their_first_time_and_either_attempt_can_count(roo
         assert (room.scores()["bo"], f"{score} of 9 points" in report_text(room.out, "bo")) == (score, True)
 
 
+def test_an_unmarked_essay_that_the_latest_attempt_lacks_is_listed(room):
+    assert "ana: another attempt" in room.grade({blackboard("ana", 1): RIGHT, blackboard("ana", 2): GOOD}).stdout
+
+
 def test_the_same_file_is_not_late_on_canvas_for_being_handed_in_again(room):
     room.set_due()
     room.grade(CLASS)

@@ -16,8 +16,8 @@ from grader.classroom.gradebook.archive import Texts
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.course_folder.database import ensure_exists
 from grader.classroom.gradebook.editing import Editor
-from grader.classroom.gradebook.events import Defined, Event, PassedOver
-from grader.classroom.gradebook.grades import UNORDERED
+from grader.classroom.gradebook.events import Attempt, Defined, Event, PassedOver
+from grader.classroom.gradebook.grades import UNORDERED, Grade
 from grader.classroom.gradebook.rosters import times_from_worksheet, with_rosters
 from grader.classroom.gradebook.scores import scored_from
 from grader.classroom.intake.deliveries import Delivery, Skipped
@@ -139,18 +139,8 @@ class Run:
                 self.skipped += [
                     Skipped(each.where, f"{student} has been removed", student=student) for each in delivered[:1]
                 ]
-            elif (
-                delivered
-                and delivered[-1].work
-                and grade.attempt
-                and all(each.work != grade.work for each in delivered)
-            ):
-                is_unordered = delivered[-1].hand_in.time_is_old and UNORDERED in grade.standing.notes
-                is_later = grade.attempt.id > delivered[-1].id or delivered[-1].hand_in.is_before(grade.attempt.hand_in)
-                reason = "a later attempt is graded already" if is_later else f"attempt {grade.standing.attempt} counts"
-                self.skipped.append(
-                    Skipped(delivered[-1].where, UNORDERED if is_unordered else reason, is_unordered, student)
-                )
+            elif delivered and delivered[-1].work and all(each.work != grade.work for each in delivered):
+                self.skipped.append(_not_counting(delivered[-1], grade))
             elif grade.work and not self.paths and not book.archive.notebook(grade.work):
                 self.skipped.append(Skipped(student, "the work was not kept; grade its download again", True, student))
 
@@ -164,3 +154,12 @@ class Run:
             if each.student not in regraded and not f"{each.where}/".startswith(roots or str(before.folder.root))
         ]
         return list(dict.fromkeys([*earlier, *(each for each in self.skipped if each.reason != UNORDERED)]))
+
+
+def _not_counting(attempt: Attempt, grade: Grade) -> Skipped:
+    assert grade.attempt
+    if attempt.hand_in.time_is_old and UNORDERED in grade.standing.notes:
+        return Skipped(attempt.where, UNORDERED, is_work=True, student=grade.student.id)
+    is_later = grade.attempt.id > attempt.id or attempt.hand_in.is_before(grade.attempt.hand_in)
+    reason = "a later attempt is graded already" if is_later else f"attempt {grade.standing.attempt} counts"
+    return Skipped(attempt.where, reason, student=grade.student.id)

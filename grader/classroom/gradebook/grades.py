@@ -28,9 +28,8 @@ class Grade:
     earned: dict[str, float | None]
     timing: HandIn
     extension: timedelta
-    tried: tuple["Grade", ...] = field(
-        default=(), compare=False, repr=False
-    )  # on the grade that counts: that of each attempt
+    # On the grade that counts: that of each attempt, itself among them.
+    tried: tuple["Grade", ...] = field(default=(), compare=False, repr=False)
 
     @property
     def work(self) -> str:
@@ -256,9 +255,13 @@ UNORDERED = (
 
 
 def _gain(other: Grade, counting: Grade) -> float:
-    """An exercise that waits for a person in either attempt is taken to be as good in both."""
-    pairs = zip(other.earned.values(), counting.earned.values(), strict=True)
-    gain = sum(one - two for one, two in pairs if one is not None and two is not None)
+    """What waits for a person is taken to be as good in both attempts, unless the one that counts has no answer there."""
+    gain, own = 0.0, counting.scored.exercises if counting.scored else {}
+    for name, earned in other.earned.items():
+        if (now := counting.earned[name]) is not None and earned is not None:
+            gain += earned - now
+        elif now == 0 and name in own and own[name].outcome == "not_started":
+            gain += own[name].max_score
     return round(gain - other.standing.late_penalty + counting.standing.late_penalty, 6)
 
 
