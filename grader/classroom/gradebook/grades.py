@@ -255,7 +255,7 @@ UNORDERED = (
 
 
 def _gain(other: Grade, counting: Grade) -> float:
-    """What waits for a person is taken to be as good in both attempts, unless the one that counts has no answer there."""
+    """What waits for a person is taken to be as good in both attempts, unless only the other has an answer."""
     gain, own = 0.0, counting.scored.exercises if counting.scored else {}
     for name, earned in other.earned.items():
         if (now := counting.earned[name]) is not None and earned is not None:
