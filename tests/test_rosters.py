@@ -425,5 +425,5 @@ def test_a_gradebook_id_is_harmless_and_leads_back(student):
 @given(st.text('=+-@a," \t\n1', min_size=2))
 def test_text_stays_text_in_a_spreadsheet(text):
     [[cell, number]] = csv.reader(io.StringIO(csv_bytes([[text, -1.5]]).decode(), newline=""))
-    assert (cell.removeprefix("'") == re.sub("[\t\n]", "?", text), number) == (True, "-1.5")
+    assert (cell.removeprefix("'") == re.sub("[\t\n]", " ", text), number) == (True, "-1.5")
     assert cell.strip() == "-" or not cell.lstrip().startswith(("=", "+", "-", "@"))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 
 from grader.classroom.gradebook import events
 from grader.classroom.gradebook.book import Book
@@ -61,6 +62,12 @@ def _summary(book: Book, change: events.Change) -> list[str]:
     counts = Counter(type(event) for event in change.events)
     lines = [f"new attempts: {counts[events.Attempt]}"] * bool(counts[events.Attempt])
     lines += [f"graded: {counts[events.Scored]}"] * bool(counts[events.Scored])
+    for event in change.events:
+        if isinstance(event, events.Undone):
+            lines.append(f"takes back {event.change}")
+        elif isinstance(event, events.Ruled) and "due" in event.values:
+            due = event.values["due"]
+            lines.append(f"due at {book.facts.policy.show(datetime.fromisoformat(due))}" if due else "no due date")
     others = [each for each in change.events if not isinstance(each, events.Attempt) and _students(book, each)]
     lines += [_describe(book, each) for each in others[:_MAX_LISTED]]
     return lines + [f"and {len(others) - _MAX_LISTED} more"] * (len(others) > _MAX_LISTED)
@@ -96,12 +103,14 @@ def _describe(book: Book, event: events.Event) -> str:
         case events.Decided():
             text = "excused" if event.is_excused else f"grade given by hand: {points(event.points)}"
         case events.Extended():
-            length = f"until {show(event.until)}" if event.until else f"of {event.days + event.seconds / 86_400:g} days"
+            days = event.days + event.seconds / 86_400
+            length = f"until {show(event.until)}" if event.until else f"of {days:g} day{'s' * (days != 1)}"
             text = "no extension" if event.is_taken_back else f"an extension {length}"
         case events.Penalised():
             text = f"nbgrader's late penalty: {points(event.points)}"
         case events.Chosen():
-            text = "an attempt was chosen" if event.attempt else "no attempt is chosen"
+            chosen = book.facts.every_attempt.get(event.attempt or 0)
+            text = f"chosen: {chosen.where}" if chosen else "no attempt is chosen"
         case events.Retimed():
             text = f"handed in at {show(book.facts.policy.aware(event.at))}"
         case events.Regrouped():

@@ -28,7 +28,7 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     """For a name, which must not pass for a line of ours or turn the text around it."""
-    return re.sub(r"[\t\n\u2028\u2029\u202a-\u202e\u2066-\u2069]", "?", printable(text))
+    return printable(re.sub(r"[\t\n\r\u2028\u2029\u202a-\u202e\u2066-\u2069]", " ", text))
 
 
 def points(score: float | None) -> str:

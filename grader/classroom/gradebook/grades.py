@@ -190,7 +190,7 @@ class _Rules:
             grade.extension = due - policy.due if policy.due else timedelta()
             lateness = policy.lateness(grade.timing, due, bool(grade.extension))
             standing.lateness = lateness if lateness.days or lateness.is_extended else None
-            standing.notes += _doubts(grade.timing, lateness) if policy.percent_per_day else []
+            standing.notes += _doubts(grade.timing, lateness) if policy.percent_per_day and grade.scored else []
         penalised = self._facts.dossier(student.id).penalised
         if policy.percent_per_day is not None:
             penalty = policy.penalty(standing.lateness.days if standing.lateness else 0, self._max_score)
@@ -211,13 +211,15 @@ class _Rules:
     def _apply_decision(self, grade: Grade) -> None:
         standing, decided = grade.standing, self._facts.dossier(grade.student.id).decided
         if decided and decided.is_excused:
-            standing.is_excused, standing.pending = True, []
+            standing.is_excused = True
         elif decided and decided.work != grade.work:
             standing.pending.append("other work has come in since you gave the grade; give it again, or clear it")
         elif decided and (decided.points or 0) > self._max_score:
             standing.pending.append("the grade that you gave is more than the assignment is now worth")
         elif decided:
-            standing.given, standing.pending, standing.late_penalty = decided.points, [], 0
+            standing.given = decided.points
+        if standing.is_excused or standing.given is not None:
+            standing.pending, standing.late_penalty, standing.lateness = [], 0, None
         standing.score = None if standing.pending or standing.is_excused else grade.so_far
 
 
