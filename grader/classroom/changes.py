@@ -31,7 +31,8 @@ def _describe_change(before: Result, after: Result) -> list[str]:
         elif _score(old[name]) != _score(exercise):
             is_new_answer = is_new_work and exercise.answer != old[name].answer
             why = "the answer has changed" if is_new_answer else _changed_checks(old[name], exercise)
-            kept = "" if after.mark(exercise).points is None else "; your mark stands"
+            is_marked = after.mark(exercise).points is not None and after.earned(exercise) is not None
+            kept = "; your mark stands" if is_marked else ""
             lines.append(f"  {name} {_score(old[name])} -> {_score(exercise)}: {why}{kept}")
         if after.mark(exercise).is_stale and not before.mark(exercise).is_stale:
             lines.append(f"  {name} was handed in again after you marked it, and needs marking again")
@@ -43,7 +44,9 @@ def _describe_change(before: Result, after: Result) -> list[str]:
         )
     if not lines and before.score_so_far != after.score_so_far:
         lines.append("  the marks have changed")
-    return lines and [f"{after.student}: {points(before.score_so_far)} -> {points(after.score_so_far)}", *lines]
+    is_held = bool(before.standing and after.standing and after.standing.pending and not before.standing.pending)
+    now = "no grade yet" if is_held else points(after.score_so_far)
+    return lines and [f"{after.student}: {points(before.score_so_far)} -> {now}", *lines]
 
 
 def _changed_checks(before: ExerciseResult, after: ExerciseResult) -> str:

@@ -102,7 +102,7 @@ class Reception:
                 new = replace(new, hand_in=replace(new.hand_in, time_is_old=True))
             self._events.append(new)
             self._next_id += 1
-        for student in new.members:
+        for student in (known or new).members:
             self._new[student] += [] if known else [new]
             self.delivered[student].append(known or new)
 

@@ -16,21 +16,26 @@ from grader.errors import UsageError
 from grader.results.folder import OutputFolder
 
 
-def reading(options: Namespace, *, may_start: bool = False) -> Book:
-    """Writes nothing and waits for nobody, unless `--roster` brings something new to remember."""
-    book = open_book(_folder(options, may_start), options.assignment)
-    if _with_rosters(book, options) == book:
-        return book
-    with editing(options) as editor:
-        return record(editor, options, [])
+def look_at(options: Namespace, *, may_start: bool = False) -> Book:
+    """Writes nothing, and waits for nobody."""
+    return open_book(_folder(options, may_start), options.assignment)
+
+
+@contextmanager
+def reading(options: Namespace) -> Iterator[Book]:
+    """A look that takes `--roster` into account. A new roster is remembered, unless the command is refused."""
+    stored = look_at(options)
+    yield (book := _with_rosters(stored, options))
+    if book != stored:
+        with editing(options) as editor:
+            record(editor, options, [])
 
 
 @contextmanager
 def editing(options: Namespace, *, may_start: bool = False) -> Iterator[Editor]:
-    """With `may_start`, the assignment need not have been graded there yet."""
+    """With `may_start`, the assignment need not have been graded there yet. Nothing is stored before `record`."""
     with edit_book(_folder(options, may_start), options.assignment) as editor:
-        if (book := _with_rosters(editor.book, options)) != editor.book:
-            editor.commit(book)
+        editor.book = _with_rosters(editor.book, options)
         yield editor
 
 

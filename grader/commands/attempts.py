@@ -3,7 +3,7 @@ from argparse import Namespace
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.events import Chosen, Event, Ruled
 from grader.classroom.timeline import attempt_lines, grade_line
-from grader.commands.access import editing, reading, record
+from grader.commands.access import editing, look_at, record
 from grader.commands.printing import moved_lines, print_notes, say
 from grader.errors import UsageError
 
@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
             book = record(editor, options, [_event(before, options)])
         say(moved_lines(before, book))
     else:
-        book = reading(options)
+        book = look_at(options)
     if options.student:
         grades = [book.grade_of(options.student)]
     else:

@@ -7,7 +7,7 @@ from grader.classroom.gradebook.book import Book, assignments_in, open_book
 from grader.classroom.gradebook.deadlines import zone_named
 from grader.classroom.gradebook.events import Ruled
 from grader.classroom.intake.times import parse_time
-from grader.commands.access import editing, reading, record
+from grader.commands.access import editing, look_at, record
 from grader.commands.printing import print_notes
 
 _AMOUNTS = ("percent_per_day", "grace_minutes", "max_percent")
@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
         with editing(options, may_start=True) as editor:
             book = record(editor, options, [Ruled(values | _time_and_zone(options, editor.book))])
     else:
-        book = reading(options, may_start=True)
+        book = look_at(options, may_start=True)
     print(_terms(book))
     if book.graded:
         print(f"{sum(bool(grade.standing.late_penalty) for grade in book.graded)} have a late penalty.")

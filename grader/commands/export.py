@@ -14,6 +14,8 @@ from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:
+    if options.out_of == 0:
+        raise UsageError("--out-of must be more than 0.")
     sheet = _assignment(options) if options.assignment else _term(options)
     warn(sheet.notes)
     sys.stdout.buffer.write(csv_bytes(sheet.rows))
@@ -21,11 +23,11 @@ def run(options: Namespace) -> int:
 
 
 def _assignment(options: Namespace) -> Sheet:
-    book = reading(options)
-    if options.format == "canvas":
-        sheet = canvas_sheet(book, options.out_of, options.column)
-    else:
-        sheet = (moodle_sheet if options.format == "moodle" else plain_sheet)(book, options.out_of)
+    with reading(options) as book:
+        if options.format == "canvas":
+            sheet = canvas_sheet(book, options.out_of, options.column)
+        else:
+            sheet = (moodle_sheet if options.format == "moodle" else plain_sheet)(book, options.out_of)
     print_blanks(book)
     return sheet
 

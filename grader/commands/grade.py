@@ -3,6 +3,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from grader.batch.starting import assignment_with_answers
+from grader.classroom.gradebook.book import has_assignment, open_book
 from grader.classroom.gradebook.editing import edit_book
 from grader.classroom.intake.deliveries import may_hold_work
 from grader.classroom.intake.discovery import find_deliveries
@@ -15,8 +16,10 @@ from grader.results.folder import OutputFolder
 
 
 def run(options: Namespace) -> int:
-    assignment, folder = assignment_with_answers(options.course, options.assignment), OutputFolder(options.out)
-    is_guessed = not options.course and assignment.course != Course.bundled()
+    folder = OutputFolder(options.out)
+    course = options.course or _earlier_course(folder, options.assignment)
+    assignment = assignment_with_answers(course, options.assignment)
+    is_guessed = not course and assignment.course != Course.bundled()
     if is_guessed and any(assignment.course.root.is_relative_to(path.resolve()) for path in options.paths):
         raise UsageError(f"The course in {assignment.course.root} is among the submissions. Name yours with --course.")
     with ExitStack() as stack:
@@ -33,3 +36,11 @@ def run(options: Namespace) -> int:
         graded, before = Run(assignment, editor, choices_in(options), options.paths, skipped=skipped), editor.book
         carry_out(graded, options, deliveries, options.roster)
         return print_run(graded, before, as_json=options.json)
+
+
+def _earlier_course(folder: OutputFolder, assignment: str) -> Path | None:
+    """A forgotten --course must not put the bundled course in the place of the instructor's own."""
+    if Course.open(None) != Course.bundled() or not has_assignment(folder, assignment):
+        return None
+    course = open_book(folder, assignment).facts.defined.course
+    return Path(course) if course and Path(course).is_dir() else None

@@ -7,6 +7,7 @@ from grader.classroom.timeline import earlier_entries, grade_line
 from grader.commands.access import editing, record
 from grader.commands.printing import say, warn
 from grader.errors import UsageError
+from grader.reading.submission import HandIn
 from grader.reporting.text import points
 from grader.results.result import Mark
 
@@ -58,4 +59,6 @@ def _decision(book: Book, grade: Grade, options: Namespace) -> Decided:
         raise UsageError(f"{book.assignment} is worth at most {points(most)} points.")
     if grade.standing.given is not None or grade.standing.is_excused:
         warn([f"Before: {grade_line(book, grade)}"])
-    return Decided(grade.student.id, grade.work, options.total, options.excuse)
+    student = grade.student
+    known_as = HandIn() if grade.attempt else HandIn(key=student.id, name=student.name, email=student.email)
+    return Decided(student.id, grade.work, options.total, options.excuse, known_as)

@@ -25,6 +25,8 @@ def canvas_sheet(book: Book, out_of: float | None, column: str | None) -> Sheet:
             by_id.setdefault(user, []).append(grade)
         elif grade.student.hand_in.is_anonymous:
             sheet.notes.append(f"Left out: {grade.student.id} is anonymous. Download again once Canvas shows names.")
+        elif book.class_list.canvas_columns:
+            sheet.notes += [f"Left out: {grade.student.id} is not in Canvas' gradebook."] * (not grade.standing.pending)
         elif (cell := _cell(grade, scale)) is not None:
             sheet.notes.append(f"{grade.student.id} has no id in Canvas, which will go by the name. {_GRADEBOOK}.")
             sheet.rows.append([grade.student.name or grade.student.id, None, None, cell])

@@ -64,6 +64,10 @@ def _filled_in(
     sheet.notes += scale.notes
     sheet.rows.append([*worksheet.header])
     for participant in worksheet.participants:
+        if not participant.cells:
+            name = participant.name or participant.number
+            sheet.notes.append(f"Left out: {name} is only in an earlier worksheet, which had other columns.")
+            continue
         row: list[object] = [*participant.cells]
         sheet.rows.append(row)
         if (grade := grades.get(participant.number)) and (score := scale.of(grade.standing.score)) is not None:

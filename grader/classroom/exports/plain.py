@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from grader.classroom.exports.sheet import Scale, Sheet, number
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.grades import NOTHING, Grade
+from grader.classroom.intake.identity import Index, only
 
 _COLUMNS = ("student", "name", "email", "score", "max_score", "late_penalty", "handed_in", "status")
 
@@ -37,14 +38,24 @@ def plain_sheet(book: Book, out_of: float | None) -> Sheet:
 
 def term_sheet(books: Iterable[Book]) -> Sheet:
     """What was not handed in adds nothing to the total, and what is excused is left out of its maximum too."""
-    sheet, maxima = Sheet(), {}
+    sheet, graded = Sheet(), [book for book in books if book.facts.defined.maxima]
+    maxima = {book.assignment: book.facts.defined.max_score for book in graded}
+    known = [person for book in graded for person in book.roster.people.values()]
+    index = Index((each.id, (each.id, each.email, *each.aliases), [each.name]) for each in known)
     people: dict[str, dict[str, list[Grade]]] = {}
-    for book in (each for each in books if each.facts.defined.maxima):
-        maxima[book.assignment] = book.facts.defined.max_score
+    for book in graded:
         for grade in book.grades.by_student.values():
-            # One person may have been filed under two ids, before and after there was a roster.
-            person = (grade.student.person or grade.student).id.casefold()
-            people.setdefault(person, {}).setdefault(book.assignment, []).append(grade)
+            student = grade.student
+            # An assignment with no roster of its own, such as one from Moodle, goes by those of the others.
+            clues = (
+                []
+                if book.roster.people
+                else [index.with_id(student.id), index.with_id(student.email), index.with_very_name(student.name)]
+            )
+            person = student.person.id if student.person else only(*clues) or student.id
+            if any(clues) and not only(*clues):
+                sheet.notes.append(f"{student.id} in {book.assignment} could be several people. Give its roster.")
+            people.setdefault(person.casefold(), {}).setdefault(book.assignment, []).append(grade)
     sheet.rows.append(["student", "name", "email", *maxima, "total", "max_total", "status"])
     sheet.rows += [_term_row(people[person], maxima, sheet) for person in sorted(people)]
     return sheet
@@ -68,7 +79,7 @@ def _term_row(grades: dict[str, list[Grade]], maxima: dict[str, float], sheet: S
             )
             is_final = is_final and is_missing
     students = [each.student for own in grades.values() for each in own]
-    person = (students[0].person or students[0]).id
+    person = next((each.person for each in students if each.person), students[0]).id
     name, email = (
         next(filter(None, values), "") for values in zip(*((each.name, each.email) for each in students), strict=True)
     )

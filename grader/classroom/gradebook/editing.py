@@ -22,6 +22,7 @@ def edit_book(folder: OutputFolder, assignment: str) -> Iterator["Editor"]:
 class Editor:
     def __init__(self, book: Book) -> None:
         self.book, self.damage = book, list[str]()
+        self._class_list = book.class_list
         self._path = history_path(book.folder, book.assignment)
         self._stored = self._path.read_bytes().count(b"\n") - 1 if self._path.exists() else 0
 
@@ -30,7 +31,7 @@ class Editor:
         if not self._path.exists():
             back_up_format_1(book.folder, book.directory)
         book.directory.add_hook()
-        if book.class_list != self.book.class_list:
+        if book.class_list != self._class_list:
             book.folder.write(class_list_path(book.folder), book.class_list)
         self._store(book)
         drop_format_1(book.folder, book.assignment)

@@ -117,6 +117,11 @@ class Decided(_Event, frozen=True):
     work: str = ""
     points: float | None = None
     is_excused: bool = False
+    known_as: HandIn = HandIn()  # for a student with no work, should the roster be replaced
+
+    @property
+    def is_taken_back(self) -> bool:
+        return self.points is None and not self.is_excused
 
 
 class Extended(_Event, frozen=True):

@@ -21,7 +21,7 @@ class Dossier:
     attempts: list[Attempt] = field(default_factory=list)
     marks: list[tuple[int, Marked]] = field(default_factory=list)
     comments: list[tuple[int, Commented]] = field(default_factory=list)
-    chosen: int | None = None
+    chosen: int | None = None  # 0 once a choice has been taken back
     decided: Decided | None = None
     penalised: events.Penalised | None = None
     is_removed: bool = False
@@ -109,11 +109,30 @@ def replay(history: list[Change]) -> Facts:
     for attempt in facts.attempts.values():
         for student in attempt.members:
             dossiers[student].attempts.append(attempt)
+        if attempt.group and _passed_for_a_student(facts.every_attempt[attempt.id]):
+            _hand_down(attempt, facts, dossiers)
     # A later run may have relied on the scores of an undone one, so they serve where nothing better does.
     scorings.sort(key=lambda each: (each[1].checks_digest == facts.defined.checks_digest, each[0]))
     facts.scores = {scored.work: scored for _, scored in scorings}
     facts.dossiers, facts.policy = dict(dossiers), msgspec.convert(rules, Policy)
     return facts
+
+
+def _passed_for_a_student(attempt: Attempt) -> bool:
+    """A Moodle group does, when it is graded without its worksheet."""
+    return attempt.hand_in.system == "moodle" and not attempt.group and attempt.student.startswith(attempt.hand_in.name)
+
+
+def _hand_down(attempt: Attempt, facts: Facts, dossiers: dict[str, Dossier]) -> None:
+    """What was decided under the group's name holds for each member who has had no decision of their own."""
+    if attempt.student in attempt.group:
+        return
+    former = dossiers[attempt.student]
+    for member in (dossiers[student] for student in attempt.group):
+        member.chosen = former.chosen if member.chosen is None else member.chosen
+        member.decided = member.decided or former.decided
+    first = next(iter(attempt.group))
+    facts.extensions = [replace(each, who=first) if each.who == attempt.student else each for each in facts.extensions]
 
 
 def _apply(event: events.Event, number: int, facts: Facts, dossiers: dict[str, Dossier]) -> None:
@@ -137,9 +156,9 @@ def _apply(event: events.Event, number: int, facts: Facts, dossiers: dict[str, D
             facts.attempts[attempt.id] = replace(attempt, group=event.group)
         case events.Chosen():
             for student in event.students:
-                dossiers[student].chosen = event.attempt
+                dossiers[student].chosen = event.attempt or 0
         case Decided():
-            dossiers[event.student].decided = event if event.is_excused or event.points is not None else None
+            dossiers[event.student].decided = event
         case events.Penalised():
             dossiers[event.student].penalised = event
         case events.Removed():

@@ -1,5 +1,6 @@
 """Turns what is known into grades. `grade_class` reads no file and no clock, and changes nothing."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -70,7 +71,19 @@ class Grades:
 def grade_class(facts: Facts, roster: Roster, people: People) -> Grades:
     rules = _Rules(facts, roster, people)
     students = (each for each in people.students.values() if not facts.dossier(each.id).is_removed)
-    return Grades({student.id: rules.grade(student) for student in students}, rules.notes)
+    grades = {student.id: rules.grade(student) for student in students}
+    _note_disagreements(grades)
+    return Grades(grades, rules.notes)
+
+
+def _note_disagreements(grades: dict[str, Grade]) -> None:
+    matches = Counter(grade.student.person.id for grade in grades.values() if grade.student.person)
+    for grade in grades.values():
+        if grade.student.person and matches[grade.student.person.id] > 1:
+            grade.standing.notes.append("more than one student matches the same person on the roster")
+        partners = (grades[name] for name in grade.standing.partners if name in grades)
+        if any(each.work == grade.work and each.earned != grade.earned for each in partners):
+            grade.standing.notes.append("partners have different marks for the same work; `grader mark` gives them one")
 
 
 class _Rules:
@@ -210,6 +223,7 @@ class _Rules:
 
     def _apply_decision(self, grade: Grade) -> None:
         standing, decided = grade.standing, self._facts.dossier(grade.student.id).decided
+        decided = None if decided and decided.is_taken_back else decided
         if decided and decided.is_excused:
             standing.is_excused = True
         elif decided and decided.work != grade.work:

@@ -19,8 +19,12 @@ class Marking:
         shared = [attempt for attempt in own.attempts if attempt.group]
         names = {name for attempt in shared for name in (attempt.student, *attempt.group)} - {student}
         partners, works = [facts.dossier(name) for name in sorted(names)], {attempt.work for attempt in shared}
-        self._marks = _by_exercise([each.marks for each in partners], works, own.marks)
-        self._comments = _by_exercise([each.comments for each in partners], works, own.comments)
+        # A corrected roster may have shown that work which was marked under this name is somebody else's.
+        others = {each.work for each in facts.ever.get(student, ()) if each.id in facts.attempts} - {
+            each.work for each in own.attempts
+        }
+        self._marks = _by_exercise([each.marks for each in partners], works, own.marks, others)
+        self._comments = _by_exercise([each.comments for each in partners], works, own.comments, others)
 
     def of(self, work: str) -> tuple[dict[str, Mark], list[str], list[str]]:
         """The marks by exercise; what the instructor must settle before there is a grade; and notes for them."""
@@ -56,11 +60,11 @@ class Marking:
 
 
 def _by_exercise(
-    partners: list[list[tuple[int, Entry]]], works: set[str], own: list[tuple[int, Entry]]
+    partners: list[list[tuple[int, Entry]]], works: set[str], own: list[tuple[int, Entry]], others: set[str]
 ) -> dict[str, list[tuple[int, Entry]]]:
     """The student's own come last, so they win where partners were marked apart."""
     shared = sorted((each for entries in partners for each in entries if each[1].work in works), key=lambda e: e[0])
     entries = defaultdict(list)
-    for each in (*shared, *own):
+    for each in (*shared, *(entry for entry in own if entry[1].work not in others)):
         entries[each[1].exercise].append(each)
     return dict(entries)

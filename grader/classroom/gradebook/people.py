@@ -44,11 +44,12 @@ class People:
         self.students: dict[str, Student] = {}
         for name in sorted(facts.dossiers, key=str.casefold):
             dossier = facts.dossiers[name]
+            decided = dossier.decided if dossier.decided and not dossier.decided.is_taken_back else None
             named = [each for each in dossier.attempts if each.members[name].system]
-            hand_in = latest(named).members[name] if named else HandIn()
+            hand_in = latest(named).members[name] if named else (decided.known_as if decided else HandIn())
             person = roster.find(name, hand_in)
             # Marks alone make nobody a student: their work may have been undone, or have turned out to be a group's.
-            if dossier.attempts or person or (dossier.decided and not dossier.decided.work):
+            if dossier.attempts or person or (decided and decided.known_as != HandIn()):
                 self.students[name] = Student(name, person, hand_in)
         present = {each.person.id for each in self.students.values() if each.person}
         for person in roster.people.values():
@@ -67,7 +68,11 @@ class People:
         """Asks which is meant, if there are several."""
         found = self.matching(text)
         if len(found) > 1:
-            raise UsageError(f"{text!r} could be {' or '.join(map(self._handle, found))}. Which one do you mean?")
+            names = {each: self.students[each].name for each in found}
+            options = (
+                self._handle(each) + f" ({name})" * (len(set(names.values())) > 1) for each, name in names.items()
+            )
+            raise UsageError(f"{text!r} could be {' or '.join(options)}. Which one do you mean?")
         return found[0] if found else None
 
     def require(self, text: str) -> str:

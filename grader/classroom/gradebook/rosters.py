@@ -4,42 +4,45 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
-
 from grader.classroom.gradebook.attempts import latest
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.events import Event, Regrouped, Retimed, WorksheetGiven
 from grader.classroom.intake.class_list import ClassList, read_roster_file
 from grader.classroom.intake.deliveries import Delivery
+from grader.classroom.intake.joining import joined_list, joined_worksheet
 from grader.classroom.intake.students import by_student
 from grader.classroom.intake.worksheet import Worksheet
-from grader.errors import UsageError
+from grader.results.names import can_be_stored
 
 
 def with_rosters(book: Book, paths: list[Path]) -> tuple[Book, list[Event]]:
     """The book with the new class list, and the events to record. Files replace those of their kind given before."""
     read = [read_roster_file(path) for path in paths]
     if lists := [each for each in read if isinstance(each, ClassList)]:
-        book = replace(book, class_list=_merged(book.class_list, lists))
+        book = replace(book, class_list=joined_list(book.class_list, lists))
     events: list[Event] = []
     if sheets := [each for each in read if isinstance(each, Worksheet)]:
-        if any(each.header != sheets[0].header for each in sheets):
-            raise UsageError("These worksheets have different columns, so they are not of one assignment.")
-        participants = {one.number: one for each in sheets for one in each.participants}
-        sheet = msgspec.structs.replace(sheets[0], participants=list(participants.values()))
+        sheet = joined_worksheet(book.roster.worksheet, sheets, [each for _, each in book.facts.identities()])
         events.append(WorksheetGiven(book.archive.promise(lambda: sheet)))
     if paths:
+        events += _refiled(book.after("", events))
         events += _regrouped(book.after("", events), has_groups=bool(sheets) or any(each.groups for each in lists))
     return book, events
 
 
-def _merged(earlier: ClassList, lists: list[ClassList]) -> ClassList:
-    """Canvas' export of groups adds them to the class list, and does not take its place."""
-    whole = [each for each in lists if not each.is_group_export] or [earlier if earlier.people else lists[0]]
-    people = {person.id.casefold(): person for each in whole for person in each.people}
-    columns = {name: points for each in whole for name, points in each.canvas_columns.items()}
-    groups = {name: members for each in lists for name, members in each.groups.items()}
-    return ClassList(list(people.values()), columns, groups or earlier.groups)
+def _refiled(book: Book) -> Iterator[Event]:
+    """Work is filed anew only where it stands under the id of somebody else on the roster."""
+    for attempt in book.facts.attempts.values():
+        (student, hand_in), *partners = attempt.members.items()
+        person = book.roster.find(student, hand_in) if hand_in.key and not partners else None
+        if (
+            person
+            and person.id != student
+            and student in book.roster.people
+            and can_be_stored(person.id)
+            and "/" not in person.id
+        ):
+            yield Regrouped(attempt.id, {person.id: hand_in})
 
 
 def _regrouped(book: Book, *, has_groups: bool) -> Iterator[Event]:

@@ -45,8 +45,20 @@ class Index:
     def with_name(self, name: str) -> set[str]:
         return {handle for key in name_keys(name) for handle in self._by_name.get(key, ())}
 
+    def with_very_name(self, name: str) -> set[str]:
+        """Li Wei and Wei Li can be told apart where the name was not typed, but comes from the same records."""
+        return self._by_spelling.get(id_key(name)) or self.with_name(name)
+
     def spellings(self) -> list[str]:
         return sorted({*self._by_id, *(id_key(name) for _, name in self._names)})
+
+    @cached_property
+    def _by_spelling(self) -> dict[str, set[str]]:
+        handles = defaultdict(set)
+        for handle, name in self._names:
+            handles[id_key(name)].add(handle)
+        # A name with a comma has its parts turned round, and could be spelt in either way.
+        return {} if any("," in name for name in handles) else handles
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:

@@ -27,7 +27,7 @@ class Roster:
         if hand_in.system == "moodle":
             if participant := self.participant(student, hand_in):
                 return self._by_participant[participant.number]
-            found = None if self._in_group else only(index.with_name(hand_in.name))
+            found = None if self._in_group else only(index.with_very_name(hand_in.name))
         elif hand_in.system in ("canvas", "brightspace") and self._by_lms_id:
             found = only(self._by_lms_id.get(hand_in.key, set()))
         elif hand_in.system in ("canvas", "brightspace"):
@@ -124,7 +124,7 @@ class Roster:
         for number, each in self._participants.items():
             name = each.name if namesakes[each.name] == 1 else ""
             ids = index.with_id(each.email), index.with_id(each.id_number)
-            found = only(*ids) or only(*ids, index.with_name(name))
+            found = only(*ids) or only(*ids, index.with_very_name(name))
             numbered = f"{each.name} ({number})" if each.name else f"Participant {number}"
             people[number] = (
                 listed[found] if found else Person(each.email.lower() or name or numbered, each.name, each.email)

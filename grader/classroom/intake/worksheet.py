@@ -38,7 +38,7 @@ class Participant(msgspec.Struct):
     id_number: str
     handed_in: datetime | None
     maximum: float
-    cells: list[str]  # under the header, as they go back to Moodle
+    cells: list[str]  # under the header, as they go back to Moodle; none under a different header
     group: str = ""  # only where the work is handed in by groups
     due: datetime | None = None  # the later of their own due date and their extension
     is_draft: bool = False
