@@ -48,7 +48,7 @@ def test_one_students_file_for_another_assignment_displaces_nothing_and_earns_no
 @pytest.mark.parametrize("later", [{"a.py": "pass"}, {"a.ipynb": "{"}, {"a.pdf": "%PDF"}])
 def test_work_with_no_answers_never_displaces_work_with_answers(room, later):
     room.grade(CLASS)
-    room.attempt("grade", room.zip({f"ana_7001_950_{name}": content for name, content in later.items()}))
+    room.grade({f"ana_7001_950_{name}": content for name, content in later.items()})
     assert room.scores()["7001"] == "7"
     assert "7001: the last attempt has no answers" in room.run("export csv").stderr
 

@@ -52,6 +52,7 @@ def test_an_earlier_mark_is_shown_and_stays_in_the_history(room, monkeypatch):
     assert shown.startswith("Before, by first at ") and shown.endswith(f"ana: {WRITTEN}: 2 of 2, for attempt 1\n")
     with nbgraders_gradebook(room.out) as gradebook:
         gradebook.find_grade(WRITTEN, "metrics", "metrics", "ana").manual_score = 0.5
+    assert "was made in formgrader" in room.attempt("undo").stderr
     assert "by formgrader" in room.run("mark", "ana", WRITTEN, "1.5").stderr
     history = room.run("history", "ana").stdout
     places = [

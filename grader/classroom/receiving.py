@@ -94,9 +94,9 @@ class Reception:
         known = _known_as(new, earlier) or (delivery.is_kept and self._undone_as(new)) or None
         if known:
             self._again |= {} if known.id not in self._facts.attempts or delivery.is_kept else {known.id: None}
-            # An older download lacks a partner who joined later, and the roster's groups may have changed since.
-            if new.group.keys() - known.group.keys() and (new.hand_in.system == "gradescope" or not known.group):
-                self._events.append(Regrouped(known.id, known.group | new.group))
+            self._events += _regrouped(
+                new, [each for each in earlier if each.work == known.work and _stamp(each) == _stamp(known)]
+            )
         else:
             if _has_anothers_time(new, earlier, submission):
                 new = replace(new, hand_in=replace(new.hand_in, time_is_old=True))
@@ -129,6 +129,13 @@ def _known_as(new: Attempt, earlier: list[Attempt]) -> Attempt | None:
         return next((each for each in same if _stamp(each) == _stamp(new)), None)
     # With no time, it has been handed in again only if it has taken the place of the last attempt.
     return None if last not in same and last.where == new.where else same[-1]
+
+
+def _regrouped(new: Attempt, copies: list[Attempt]) -> Iterator[Regrouped]:
+    """Groups only grow: an older download lacks a partner who joined later, and the roster's may have changed since."""
+    for known in copies:
+        if new.group.keys() - known.group.keys() and (new.hand_in.system == "gradescope" or not known.group):
+            yield Regrouped(known.id, known.group | new.group)
 
 
 def _stamp(attempt: Attempt) -> object:

@@ -8,6 +8,8 @@ from itertools import chain, islice
 from os.path import abspath, realpath
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.batch.grading import Grading
 from grader.batch.starting import Choices, start_grading
 from grader.classroom.belonging import refuse_another_course
@@ -20,7 +22,7 @@ from grader.classroom.gradebook.events import Attempt, Defined, Event, PassedOve
 from grader.classroom.gradebook.grades import UNORDERED, Grade
 from grader.classroom.gradebook.rosters import times_from_worksheet, with_rosters
 from grader.classroom.gradebook.scores import scored_from
-from grader.classroom.intake.deliveries import Delivery, Skipped
+from grader.classroom.intake.deliveries import NO_CODE, Delivery, Skipped
 from grader.classroom.intake.students import by_student
 from grader.classroom.receiving import Reception
 from grader.course import Assignment, Course
@@ -132,7 +134,9 @@ class Run:
     def _list_skipped(self, reception: Reception, book: Book) -> None:
         """All that was handed in and does not count. It is `is_work` only where somebody may lose by that."""
         grades = book.grades.by_student
-        self.skipped += [each for each in reception.skipped if not book.is_settled(each)]
+        for each in (each for each in reception.skipped if not book.is_settled(each)):
+            has_other_work = each.reason == NO_CODE and each.student in grades and grades[each.student].scored
+            self.skipped.append(replace(each, is_work=False) if has_other_work else each)
         for student in sorted(self.students):
             grade, delivered = grades.get(student), reception.delivered.get(student, [])
             if grade is None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from grader.batch.starting import assignment_with_answers
 from grader.classroom.gradebook.book import has_assignment, open_book
 from grader.classroom.gradebook.editing import edit_book
-from grader.classroom.intake.deliveries import may_hold_work
+from grader.classroom.intake.deliveries import NO_CODE, may_hold_work
 from grader.classroom.intake.discovery import find_deliveries
 from grader.classroom.run import Run
 from grader.commands.runs import carry_out, choices_in, print_run
@@ -28,7 +28,7 @@ def run(options: Namespace) -> int:
             each.hand_in.system for each in deliveries
         ):
             lines = [f"Not graded: {each.where}: {each.reason}" for each in skipped]
-            lines += [f"Not graded: {each.where}: it holds no .py or .ipynb file" for each in deliveries]
+            lines += [f"Not graded: {each.where}: {NO_CODE}" for each in deliveries]
             raise UsageError(printable("\n".join(["Found no submission to grade.", *lines])))
         if any(Path(each.where).resolve() == folder.root / "nbgrader_config.py" for each in deliveries):
             raise UsageError(f"nbgrader would run the submission {folder.root}/nbgrader_config.py. Use another --out.")

@@ -27,8 +27,16 @@ def _change(history: list[Change], number: int | None) -> Change:
     if number in undone:
         raise UsageError(f"Change {number} is undone already.")
     for change in reversed(history):
-        is_command = change.by != FORMGRADER and not isinstance(change.events[0], Undone)
-        is_meant = change.number == number if number else is_command and change.number not in undone
+        is_meant = (
+            change.number == number
+            if number
+            else change.number not in undone and not isinstance(change.events[0], Undone)
+        )
+        if is_meant and not number and change.by == FORMGRADER:
+            raise UsageError(
+                f"The last change, {change.number}, was made in formgrader. Give the number of the one to undo; "
+                "`grader history` lists them."
+            )
         if is_meant and change.command != IMPORT:
             return change
     raise UsageError(f"There is no {f'change {number}' if number else 'command'} to undo. `grader history` lists them.")

@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from grader.classroom.intake.deliveries import Delivery, Skipped, is_code, is_named_after, stem
+from grader.classroom.intake.deliveries import NO_CODE, Delivery, Skipped, is_code, is_named_after, stem
 from grader.classroom.intake.files import MAX_ENTRIES, MAX_INNER_ZIP_BYTES, File, Refused, files_in_zip
 from grader.classroom.intake.kept import read_kept
 from grader.course import Assignment
@@ -79,7 +79,7 @@ class Chooser:
             yield Skipped(deliveries[0].where, more, student=student)
         if not code:
             if not unusable:
-                yield Skipped(deliveries[0].where, "it holds no .py or .ipynb file", is_work=True, student=student)
+                yield Skipped(deliveries[0].where, NO_CODE, is_work=True, student=student)
             return
         if len(code) > MAX_CODE_FILES or sum(min(file.size, MAX_FILE_BYTES) for *_, file in code) > MAX_CODE_BYTES:
             raise Refused(f"it holds more than {MAX_CODE_FILES:,} code files, or {MAX_CODE_BYTES // 10**6} MB of them")

@@ -7,6 +7,8 @@ import msgspec
 from grader.classroom.intake.files import File
 from grader.reading.submission import HandIn
 
+NO_CODE = "it holds no .py or .ipynb file"
+
 
 @dataclass(slots=True)
 class Delivery:
