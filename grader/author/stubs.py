@@ -5,13 +5,15 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-import nbformat
-
 from grader.course import Assignment, Exercise
 from grader.errors import GraderFault
+from grader.quick_import import without_iri_grammar
 from grader.reading.statements import Statement, split_statements
 from grader.reading.stubs import TRY_IT_NOTE
 from grader.reading.work import read_solution
+
+with without_iri_grammar():
+    import nbformat
 
 _BUG = re.compile(r"^( *)# stub:(?: (.*))?\n.*$", re.M)
 _INTRODUCTION = """# {title}

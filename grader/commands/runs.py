@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from grader.author.stubs import generate_stubs
 from grader.batch.starting import Choices
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.course_folder.notebooks import source_notebook
@@ -30,9 +31,6 @@ def choices_in(options: Namespace) -> Choices:
 
 def carry_out(run: Run, options: Namespace, deliveries: list[Delivery], rosters: list[Path]) -> None:
     run.grade(command_line(options), deliveries, rosters)
-    # It needs nbformat, which the run has loaded by now.
-    from grader.author.stubs import generate_stubs
-
     book = run.editor.book
     # A broken solution is reported with its exercise, and must not hold up the others.
     with suppress(GraderFault):

@@ -1,6 +1,5 @@
 """nbgrader itself, which takes a second to import. It is needed only to make a gradebook."""
 
-import sys
 import warnings
 from pathlib import Path
 
@@ -9,16 +8,14 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import URL, create_engine
 from sqlalchemy.exc import SAWarning
 
-# jsonschema would spend over a second on the grammar of a format that no notebook has.
-sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+from grader.quick_import import without_iri_grammar
+
+with without_iri_grammar():
+    from nbgrader import api
+    from nbgrader.dbutil import ALEMBIC_DIR
+
 # nbgrader's own queries cause these under SQLAlchemy 2.1.
 warnings.filterwarnings("ignore", category=SAWarning)
-
-from nbgrader import api  # noqa: E402
-from nbgrader.dbutil import ALEMBIC_DIR  # noqa: E402
-
-if sys.modules["rfc3987_syntax"] is None:
-    del sys.modules["rfc3987_syntax"]
 
 
 def create_gradebook(url: URL) -> None:
