@@ -41,14 +41,14 @@ def test_results_equal_the_local_ones_even_when_a_worker_is_killed(tmp_path):
             [sys.executable, "-m", "grader", *options, "--course", course, "--out", remote, "--scheduler", address],
             stdout=subprocess.DEVNULL,
         )
-        while run.poll() is None and len(list(remote.glob("results/*"))) < 3:
+        while run.poll() is None and len(list(remote.glob("private/cache/metrics/accuracy/*/*"))) < 4:
             time.sleep(0.02)
         # The workers have what they need, and must not look here for it.
         shutil.rmtree(course)
         for process in [*(victim := psutil.Process(workers[0].pid)).children(), victim]:
             with suppress(psutil.Error):
                 process.kill()
-        assert len(list(remote.glob("results/*"))) < len(files)
+        assert not (remote / "results").exists()
         assert run.wait(300) == 0
         assert state_of(remote) == state_of(local)
         assert (exported(remote)["prying"]["score"], (tmp_path / "escaped").exists()) == ("6", False)

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import time
 import zipfile
-from argparse import Namespace
 from contextlib import closing
 
 import pytest
@@ -16,9 +15,7 @@ import pytest
 from grader.classroom.exports.gradescope.packing import portable_pins
 from grader.classroom.exports.gradescope.resources import advice, quickest_first, recommended_timeout
 from grader.classroom.exports.gradescope.turns import Examiner, take_turns
-from grader.commands import gradescope
 from grader.course import Course
-from grader.errors import UsageError
 from grader.reading.work import Work
 from grader.running.confinement import plan_sandbox
 from tests.damage import notebook
@@ -29,6 +26,7 @@ from tests.support import (
     RIGHT,
     SECRET,
     UNWRITTEN,
+    grader_here,
     new_environment,
     processes_with_home,
     replace_in,
@@ -235,17 +233,16 @@ def test_the_advice_follows_the_limits(tmp_path, seconds, memory_mb, expected, w
     assert text.count("limits call for") == warnings
 
 
-def test_the_zip_holds_the_advice_and_a_given_timeout(tmp_path, capsys):
-    options = {"course": COURSE.root, "assignment": "essentials", "out": tmp_path, "to": tmp_path / "a.zip"}
-    gradescope.run(Namespace(**options, visibility="visible", timeout=5))
+def test_the_zip_holds_the_advice_and_a_given_timeout(tmp_path):
+    command = ["gradescope", "essentials", "--course", COURSE.root, "--out", tmp_path, "--to", tmp_path / "a.zip"]
+    run = succeed(*command, "--timeout", "5")
     with zipfile.ZipFile(tmp_path / "a.zip") as archive:
         readme, settings = archive.read("README.txt").decode(), json.loads(archive.read("settings.json"))
         assert "py-landlock" in archive.read("libraries-supported.txt").decode()
-    assert capsys.readouterr().out.endswith(readme)
+    assert run.stdout.endswith(readme)
     assert all(each in readme for each in ("6.0GB RAM", "Timeout: 5 minutes", "may be left unfinished"))
     assert settings["timeout_minutes"] == 5
-    with pytest.raises(UsageError, match="at least 1 minute"):
-        gradescope.run(Namespace(**options, visibility="visible", timeout=0))
+    assert "above 0" in grader_here(*command, "--timeout", "0").stderr
 
 
 def test_pins_leave_out_what_only_the_instructors_machine_has():

@@ -30,14 +30,15 @@ def choices_in(options: Namespace) -> Choices:
 
 
 def carry_out(run: Run, options: Namespace, deliveries: list[Delivery], rosters: list[Path]) -> None:
-    run.grade(command_line(options), deliveries, rosters)
-    book = run.editor.book
+    stubs = None
     # A broken solution is reported with its exercise, and must not hold up the others.
     with suppress(GraderFault):
         stubs = generate_stubs(run.assignment)
-        write_if_changed(
-            book.directory.source, source_notebook(stubs.notebook, stubs.exercises, book.facts.defined.maxima)
-        )
+    run.grade(command_line(options), deliveries, rosters)
+    if stubs:
+        book = run.editor.book
+        notebook = source_notebook(stubs.notebook, stubs.exercises, book.facts.defined.maxima)
+        write_if_changed(book.directory.source, notebook)
     finish(run.editor)
 
 
