@@ -149,6 +149,15 @@ def test_undo_takes_a_run_back_and_leaves_what_a_later_one_brought_too(room):
     ]
 
 
+def test_work_that_is_undone_and_graded_again_is_one_attempt_even_if_the_undo_is_taken_back(room):
+    room.grade(CLASS)
+    room.run("undo")
+    room.grade(CLASS)
+    assert room.scores() == {"7001": "7", "7002": "6"}
+    room.run("undo", "2")
+    assert room.run("attempts", "7001").stdout.count("  attempt ") == 1
+
+
 def test_a_removed_student_stays_out_until_that_is_undone(room):
     room.grade(CLASS)
     room.run("mark", "7002", "accuracy", "0.5")

@@ -100,11 +100,20 @@ class Reception:
         else:
             if _has_anothers_time(new, earlier, submission):
                 new = replace(new, hand_in=replace(new.hand_in, time_is_old=True))
-            self._events.append(new)
-            self._next_id += 1
+            if undone := self._undone_twin(new):
+                new, self._again[undone.id] = undone, None
+            else:
+                self._events.append(new)
+                self._next_id += 1
         for student in (known or new).members:
             self._new[student] += [] if known else [new]
             self.delivered[student].append(known or new)
+
+    def _undone_twin(self, new: Attempt) -> Attempt | None:
+        """An undone attempt that is downloaded again comes back as itself, or undoing the undo would double it."""
+        undone = (each for each in self._facts.ever.get(new.student, ()) if each.id not in self._facts.attempts)
+        twins = (each for each in undone if replace(each, id=new.id, where=new.where) == new)
+        return next(twins, None) if new.hand_in.order[0] else None
 
     def _undone_as(self, new: Attempt) -> Attempt | None:
         same = [

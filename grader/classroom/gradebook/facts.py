@@ -62,7 +62,7 @@ class Facts:
         """False for what only repeats something that is known."""
         match event:
             case events.SeenAgain():
-                return False
+                return any(each not in self.attempts for each in event.attempts)
             case events.Defined():
                 return event != self.defined
             case events.WorksheetGiven():
