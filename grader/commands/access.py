@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from grader.classroom.class_report.page import write_class_report
-from grader.classroom.gradebook.book import Book, assignments_in, has_assignment, open_book
+from grader.classroom.gradebook.book import Book, has_assignment, open_book
 from grader.classroom.gradebook.editing import Editor, edit_book
 from grader.classroom.gradebook.events import Event
 from grader.classroom.gradebook.rosters import times_from_worksheet, with_rosters
@@ -68,7 +68,7 @@ def _folder(options: Namespace, may_start: bool) -> OutputFolder:
     folder, name = OutputFolder(options.out), options.assignment
     if not has_assignment(folder, name):
         if not may_start:
-            graded = assignments_in(folder)
+            graded = folder.assignments()
             has = f"It has {', '.join(graded)}." if graded else "Name the folder that `grader grade` wrote with --out."
             raise UsageError(f"{options.out} holds no grades for {name!r}. {has}")
         Course.open(options.course).assignment(name)

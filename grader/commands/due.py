@@ -3,7 +3,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from grader.classroom.gradebook.book import Book, assignments_in, open_book
+from grader.classroom.gradebook.book import Book, open_book
 from grader.classroom.gradebook.deadlines import zone_named
 from grader.classroom.gradebook.events import Ruled
 from grader.classroom.intake.times import parse_time
@@ -39,7 +39,7 @@ def _time_and_zone(options: Namespace, book: Book) -> dict[str, Any]:
 
 def _zone_of_others(book: Book) -> str:
     """The time zone that the folder's other assignments agree on, if they do."""
-    others = (open_book(book.folder, name) for name in assignments_in(book.folder) if name != book.assignment)
+    others = (open_book(book.folder, name) for name in book.folder.assignments() if name != book.assignment)
     zones = {each.facts.policy.zone for each in others if "/" in each.facts.policy.zone}
     return zones.pop() if len(zones) == 1 else ""
 

@@ -6,7 +6,7 @@ from grader.classroom.exports.moodle import moodle_sheet
 from grader.classroom.exports.plain import plain_sheet, term_sheet
 from grader.classroom.exports.sheet import Sheet
 from grader.classroom.exports.spreadsheet import csv_bytes
-from grader.classroom.gradebook.book import assignments_in, open_book
+from grader.classroom.gradebook.book import open_book
 from grader.commands.access import reading
 from grader.commands.printing import print_blanks, warn
 from grader.errors import UsageError
@@ -36,6 +36,6 @@ def _term(options: Namespace) -> Sheet:
     if options.format != "csv" or options.out_of or options.roster:
         raise UsageError("Name the assignment. Only a plain `export csv` covers the whole term.")
     folder = OutputFolder(options.out)
-    if not (names := assignments_in(folder)):
+    if not (names := folder.assignments()):
         raise UsageError(f"{options.out} holds no grades. Name the folder that `grader grade` wrote with --out.")
     return term_sheet(open_book(folder, name) for name in names)

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from grader.checking.verdict import Outcome
 from grader.reporting.text import LABELS, WIDTH, finding_text, one_line, points, printable
-from grader.results.result import ExerciseResult, Result
+from grader.results.result import Result
 
 _ROWS_IN_A_TABLE = 200
 STYLES: dict[Outcome | None, str] = {
@@ -33,11 +33,6 @@ def progress_bar() -> Progress:
     return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal, refresh_per_second=4)
 
 
-def is_worth_listing(exercise: ExerciseResult) -> bool:
-    """An untouched stub's own bug is no news, but work that is filed under a misspelt name is."""
-    return exercise.outcome != "not_started" or exercise.findings[0].subject == "name"
-
-
 class Summary:
     """One row for each student. It keeps the rows alone, so that a large class needs little memory."""
 
@@ -49,7 +44,7 @@ class Summary:
         self.held: dict[str, list[str]] = {}  # the students, by the reason
 
     def add(self, result: Result) -> None:
-        found = (finding.cause for each in result.exercises for finding in each.findings if is_worth_listing(each))
+        found = (finding.cause for each in result.exercises for finding in each.findings if each.is_worth_listing)
         causes = dict.fromkeys(found)
         so_far = result.score_so_far
         score = points(so_far) + ("" if so_far is None else f"/{points(result.max_score)}")

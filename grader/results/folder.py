@@ -23,6 +23,7 @@ class OutputFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self.private = self.root / "private"
+        self.class_list_path = self.private / "roster.json"
 
     @contextmanager
     def locked(self) -> Iterator["OutputFolder"]:
@@ -52,6 +53,11 @@ class OutputFolder:
         if not (secret := path.read_text(errors="replace").strip()):
             raise UsageError(f"{path} is empty. Restore it, or delete it to draw new hidden inputs.")
         return secret
+
+    def assignments(self) -> list[str]:
+        """A folder in format 1 may have only the results to tell."""
+        with_records = {path.parent.name for path in self.private.glob("assignments/*/*.json*")}
+        return sorted(with_records | {path.stem for path in self.root.glob("results/*/*.json")})
 
     def records(self, assignment: str) -> Path:
         return self.private / "assignments" / assignment

@@ -31,6 +31,11 @@ class ExerciseResult(Verdict, kw_only=True):
         return None if self.outcome == "needs_marking" else self.score
 
     @property
+    def is_worth_listing(self) -> bool:
+        """An untouched stub's own bug is no news, but work that is filed under a misspelt name is."""
+        return self.outcome != "not_started" or self.findings[0].subject == "name"
+
+    @property
     def places(self) -> set[tuple[int | None, int | None]]:
         """The cell and the line of each finding."""
         return {(finding.cell, finding.line) for finding in self.findings}

@@ -122,19 +122,9 @@ class Book:
         )
 
 
-def class_list_path(folder: OutputFolder) -> Path:
-    return folder.private / "roster.json"
-
-
-def assignments_in(folder: OutputFolder) -> list[str]:
-    """A folder in format 1 may have only the results to tell."""
-    with_records = {path.parent.name for path in folder.private.glob("assignments/*/*.json*")}
-    return sorted(with_records | {path.stem for path in folder.root.glob("results/*/*.json")})
-
-
 def has_assignment(folder: OutputFolder, assignment: str) -> bool:
     is_plain = Path(assignment).name == assignment
-    return is_plain and (history_path(folder, assignment).is_file() or assignment in assignments_in(folder))
+    return is_plain and (history_path(folder, assignment).is_file() or assignment in folder.assignments())
 
 
 def open_book(folder: OutputFolder, assignment: str) -> Book:
@@ -145,5 +135,5 @@ def open_book(folder: OutputFolder, assignment: str) -> Book:
     history = (
         read_history(path) if path.exists() else history_from_format_1(folder, assignment, directory, archive, snapshot)
     )
-    class_list = folder.read(class_list_path(folder), ClassList) or ClassList()
+    class_list = folder.read(folder.class_list_path, ClassList) or ClassList()
     return Book(folder, assignment, directory, archive, history, class_list).with_edits(snapshot)

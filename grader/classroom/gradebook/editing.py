@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from grader.classroom.gradebook.book import Book, class_list_path, open_book
+from grader.classroom.gradebook.book import Book, open_book
 from grader.classroom.gradebook.course_folder.database import ensure_exists, take_snapshot, transaction
 from grader.classroom.gradebook.course_folder.rows import RowWriter
 from grader.classroom.gradebook.history import append_change, history_path, start_history
@@ -32,7 +32,7 @@ class Editor:
             back_up_format_1(book.folder, book.directory)
         book.directory.add_hook()
         if book.class_list != self._class_list:
-            book.folder.write(class_list_path(book.folder), book.class_list)
+            book.folder.write(book.folder.class_list_path, book.class_list)
         self._store(book)
         drop_format_1(book.folder, book.assignment)
         # Pages come before rows. A mark that is saved in between is then held, and not given to an unseen answer.

@@ -45,9 +45,6 @@ def start_history(path: Path, changes: list[Change]) -> None:
 
 def append_change(path: Path, change: Change) -> None:
     """Returns once the change is on the disk. The output folder must be locked."""
-    if not path.exists():
-        start_history(path, [change])
-        return
     with path.open("r+b") as file:
         file.seek(-1, os.SEEK_END)
         if file.read() != b"\n":

@@ -16,7 +16,7 @@ from grader.classroom.gradebook.course_folder.database import Snapshot
 from grader.classroom.gradebook.course_folder.directory import CONFIG, Directory
 from grader.classroom.gradebook.course_folder.submitted import SubmittedFolder
 from grader.classroom.gradebook.events import Change, Event
-from grader.classroom.gradebook.history import next_change
+from grader.classroom.gradebook.history import history_path, next_change
 from grader.classroom.gradebook.scores import scored_from
 from grader.classroom.intake.class_list import ClassList, Person
 from grader.classroom.intake.deliveries import Skipped
@@ -79,7 +79,7 @@ class _OldFolder:
         self._setting = folder.read(setting, _Setting) or _Setting()
         self._policy = folder.read(policy, _Policy) or _Policy()
         self._roster = Roster(
-            folder.read(folder.private / "roster.json", ClassList) or ClassList(),
+            folder.read(folder.class_list_path, ClassList) or ClassList(),
             _read_again(folder.read(worksheet, Worksheet), worksheet),
         )
         self._unclaimed = dict(self._policy.extensions)
@@ -164,19 +164,16 @@ def _read_again(sheet: Worksheet | None, path: Path) -> Worksheet | None:
 def back_up_format_1(folder: OutputFolder, directory: Directory) -> None:
     """Packs all that cannot be made again, once for the whole folder. Unpacked, it is an output folder as it was."""
     target, root = folder.private / "format-1-backup.zip", folder.root
-    old = {path.stem for path in root.glob("results/*/*.json")} | {
-        path.parent.name for path in folder.private.glob("assignments/*/*.json")
-    }
-    old = {name for name in old if not (folder.records(name) / "history.jsonl").exists()}
+    old = [name for name in folder.assignments() if not history_path(folder, name).exists()]
     if target.exists() or not old:
         return
     files = [
         root / CONFIG,
         Path(directory.database_url.database or ""),
         folder.private / "secret",
-        folder.private / "roster.json",
+        folder.class_list_path,
     ]
-    for name in sorted(old):
+    for name in old:
         files += [*root.glob(f"results/*/{name}.json"), *folder.records(name).glob("*.json")]
         files += [file for place in Directory(folder, name).submitters().values() for file in place.rglob("*")]
     with new_zip(target, b"tensorgrade backup") as archive:

@@ -14,6 +14,5 @@ def _score(exercise: ExerciseResult) -> ExerciseScore:
     if not exercise.findings:
         return ExerciseScore(*known, "answer", "", "")
     finding = exercise.findings[0]
-    is_news = exercise.outcome != "not_started" or finding.subject == "name"
     why = finding.message if exercise.score is None else finding.why
-    return ExerciseScore(*known, finding.subject, *((finding.cause, why) if is_news else ("", "")))
+    return ExerciseScore(*known, finding.subject, *((finding.cause, why) if exercise.is_worth_listing else ("", "")))
