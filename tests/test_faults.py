@@ -39,7 +39,8 @@ mount -t tmpfs none "$0" && cp -a "$KEPT"/. "$0" && mount -o remount,size=$(($(d
 "$@"; status=$?
 rm -r "$KEPT" && cp -a "$0" "$KEPT" && exit $status
 """
-WITH_A_TINY_SCRATCH_DISK = 'mount -t tmpfs -o size=8k none "$0" && TMPDIR="$0" "$@"'
+# s05's code does not fit. A second worker might find the disk full as it starts, and Python would give it another.
+WITH_A_TINY_SCRATCH_DISK = 'mount -t tmpfs -o size=64k none "$0" && TMPDIR="$0" "$@" --jobs 1'
 
 
 def state_of(out):
@@ -59,7 +60,7 @@ class Class:
         for turn in (0, 1):
             files = {f"s{n:02}.py": script(answers_of(METRICS, n + 100 * turn * (n % 2))) for n in range(16)}
             files["s01.py"] = files["s01.py"].replace(b"Recall.", b"Recall!" * turn)
-            files["s05.py"] += b"accuracy.__doc__ = '%s'\n" % (b"long " * 3000)
+            files["s05.py"] += b"accuracy.__doc__ = '%s'\n" % (b"long " * 20_000)
             # A pause of its own makes each answer distinct, and gives a kill something to hit.
             files = {
                 name: code
