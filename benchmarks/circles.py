@@ -11,7 +11,7 @@ from grader.checking.recorded import read_recorded
 from grader.course import Course
 from grader.reading.readings import Reader
 from grader.reading.source import Source
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 EXERCISE = "build_circles_model"
 MODELS = [

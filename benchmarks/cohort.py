@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from grader.author.answers import read_alternatives, read_mistakes
 from grader.course import Assignment
 from grader.reading.program import Program
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 SHARE_RIGHT = 0.8
 LEAST_SHARE_RIGHT = 0.7

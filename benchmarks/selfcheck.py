@@ -14,7 +14,7 @@ from benchmarks import nbgrader_course
 from benchmarks.cohort import Student, code_of
 from benchmarks.measuring import timed
 from grader.course import Course
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 # Each edit keeps the answer right, but is new code, so that nothing can be reused.
 EDITS = {

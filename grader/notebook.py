@@ -1,6 +1,8 @@
 """Checking and hints from inside a Jupyter or Colab notebook: `check("sigmoid")`."""
 
 import atexit
+import os
+import sys
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -11,9 +13,10 @@ from grader.errors import GraderFault, UsageError
 from grader.learner.checker import Checker
 from grader.learner.history import live_source
 from grader.learner.progress import hints_text
-from grader.learner.workspace import find_exercise
+from grader.learner.workspace import find_exercise, own_work
 from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable
+from grader.reading.stubs import read_handout
 from grader.reading.work import Work
 from grader.reporting.html import render_exercise
 from grader.reporting.text import LABELS, finding_text
@@ -32,7 +35,7 @@ class _Feedback:
 
 
 def check(exercise: Any) -> None:
-    """Runs the public checks on the function of this name as it is now defined, and shows what they find."""
+    """Runs the public checks on the answer of this name as it now stands, and shows what they find."""
     from IPython.core.getipython import get_ipython
     from IPython.display import display
 
@@ -41,8 +44,11 @@ def check(exercise: Any) -> None:
         raise UsageError("`check` works in a notebook. For a script, run pytest.")
     try:
         assignment, name = _find(exercise)
-        source = live_source(shell.history_manager.input_hist_raw, shell.user_ns)
-        work = Work.of(with_modules_in(Path.cwd(), source), assignment)
+        work = _saved_work(assignment, name) or Work.of(
+            with_modules_in(Path.cwd(), live_source(shell.history_manager.input_hist_raw, shell.user_ns)),
+            assignment,
+            is_live=True,
+        )
         result = _checker(assignment.course).check(assignment, work, name, pictures=True)
         text = finding_text(result, work.source.name) or " ".join((*LABELS[result.outcome], name))
         feedback = _Feedback(
@@ -59,6 +65,19 @@ def hint(exercise: Any) -> None:
         print(hints_text(*_find(exercise)))
     except (GraderFault, UsageError) as error:
         print(error)
+
+
+def _saved_work(assignment: Assignment, name: str) -> Work | None:
+    """For a cell that has no name in the kernel, the notebook as it was last saved."""
+    sheet = read_handout(assignment).sheet
+    if not sheet or sheet.parts[name].kind not in ("markdown", "code"):
+        return None
+    running = Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)
+    if running.is_file():
+        return own_work(running.resolve(), assignment)
+    if "google.colab" in sys.modules:
+        raise UsageError(f"A person marks {name}. On Colab, `check` cannot see its cell, so there is nothing to check.")
+    return own_work(assignment.stubs[1], assignment)
 
 
 def _find(exercise: Any) -> tuple[Assignment, str]:

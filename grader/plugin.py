@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from grader.checking.fixtures import Helpers, Learner
 from grader.checking.reference import Reference
-from grader.checking.session import Helpers, Learner
 from grader.checking.suite import BENCH
 from grader.selfcheck import SelfCheck
 
@@ -24,7 +24,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def learner(request: pytest.FixtureRequest) -> Learner:
-    """The learner's function, which runs in another process."""
+    """The learner's answer, which runs in another process."""
     return Learner(request.node.stash[BENCH].session)
 
 
@@ -36,7 +36,7 @@ def helpers(request: pytest.FixtureRequest) -> Helpers:
 
 @pytest.fixture
 def reference(request: pytest.FixtureRequest) -> Reference:
-    """The reference solution's function."""
+    """The reference solution's answer."""
     reference: Reference = request.node.stash[BENCH].reference
     return reference
 

@@ -1,6 +1,5 @@
 """Runs checks under plain pytest, an exercise at a time, and reports a finding in place of a traceback."""
 
-import secrets
 import shutil
 from functools import cached_property
 from pathlib import Path
@@ -8,17 +7,20 @@ from typing import Literal
 
 import pytest
 
-from grader.checking.judge import Judge
+from grader.checking.in_process import Examiner
 from grader.checking.recorded import read_recorded
-from grader.checking.search import best_reading
+from grader.checking.sitting import Case, attempt_together
+from grader.checking.verdict import Verdict
 from grader.checking.suite import Check, checks_by_exercise
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
 from grader.learner.progress import Progress
 from grader.learner.workspace import both_edited_note, own_work, working_file
 from grader.reading.source import Unreadable, read_source
-from grader.reading.stubs import read_stubs
-from grader.reading.work import Work, holds_work, read_solution
+from grader.reading.program import Program
+from grader.reading.solution import read_solution
+from grader.reading.stubs import read_handout
+from grader.reading.work import Work, holds_work
 from grader.reporting.text import WIDTH, finding_text
 from grader.results.result import ExerciseResult, exercise_result
 from grader.running.confinement import plan_sandbox, plan_self_check
@@ -33,8 +35,8 @@ class SelfCheck:
         self._submission: Path | None = config.getoption("submission")
         self._exercise_of: dict[pytest.Item, tuple[Assignment, list[Check]]] = {}
         self._statuses: dict[pytest.Item, Status] = {}
-        self._work: dict[Assignment, Work] = {}
-        self._collected: dict[tuple[Assignment, str], int] = {}
+        self._examiners: dict[Assignment, Examiner] = {}
+        self._collected: dict[Assignment, dict[str, list[Check]]] = {}
         self._all_items: list[pytest.Item] = []
         self._notes: list[str] = []
 
@@ -48,8 +50,7 @@ class SelfCheck:
             answered = set(filter(self._is_answered, assignments)) if len(assignments) > 1 else assignments
             ordered: list[pytest.Item] = []
             for assignment in sorted(assignments, key=lambda each: (each.settings.number, each.name)):
-                for name, checks in checks_by_exercise(assignment, self._all_items).items():
-                    self._collected[assignment, name] = len(checks)
+                self._collected[assignment] = checks_by_exercise(assignment, self._all_items)
                 for checks in checks_by_exercise(assignment, items).values():
                     self._exercise_of |= {check.item: (assignment, checks) for check in checks}
                     ordered += [check.item for check in checks if assignment in (answered or assignments)]
@@ -101,24 +102,20 @@ class SelfCheck:
         return statuses
 
     def _judge(self, assignment: Assignment, checks: list[Check]) -> tuple[ExerciseResult, str]:
-        name, has_hidden = checks[0].exercise, checks[-1].hidden
-        recorded = read_recorded(assignment)[name]
-        if assignment not in self._work:
-            self._work[assignment] = (
+        name = checks[0].exercise
+        if assignment not in self._examiners:
+            work = (
                 Work.of(read_source(self._submission), assignment)
                 if self._submission
                 else own_work(self._edited_file(assignment), assignment)
             )
-        work = self._work[assignment]
-        secret = secrets.token_hex(32) if has_hidden else ""
-        judge = Judge(assignment, assignment.exercises[name], checks, self._launcher, secret, reveal=True)
-        if has_hidden:
-            outputs = judge.run_reference(read_solution(assignment).programs[name])
-            recorded = recorded.with_outputs(outputs)
-        _, verdict = judged = best_reading(work, name, lambda program: judge.judge(program, recorded)[0])
+            selected = {each[0].exercise: each for owner, each in self._exercise_of.values() if owner == assignment}
+            self._examiners[assignment] = Examiner(work, self._collected[assignment], selected, self._launcher)
+        examiner = self._examiners[assignment]
+        work, (_, verdict) = examiner.work, (judged := examiner.judged(name))
         # A selection of an exercise's checks can fail it, but cannot pass it.
         selects_by_id = any("::" in argument for argument in self._config.args)
-        is_complete = len(checks) == self._collected[assignment, name] and not selects_by_id
+        is_complete = len(checks) == len(self._collected[assignment][name]) and not selects_by_id
         if not self._submission and (is_complete or verdict.outcome != "passed"):
             Progress(assignment).record(work, verdict)
         return exercise_result(judged, work.source), work.source.name
@@ -133,7 +130,7 @@ class SelfCheck:
         if self._submission is None:
             return True
         is_named = self._submission.stem == assignment.name
-        return is_named or holds_work(self._submission, assignment, read_stubs(assignment))
+        return is_named or holds_work(self._submission, assignment, read_handout(assignment))
 
     @cached_property
     def _launcher(self) -> Launcher:

@@ -9,7 +9,7 @@ import zipfile
 from functools import cache
 
 from grader.author.answers import read_alternatives, read_mistakes
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 DAMAGE = []
 COLAB = "from google.colab import drive\ndrive.mount('/content/drive')"

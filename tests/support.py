@@ -24,7 +24,8 @@ from grader.cli import main
 from grader.course import Course
 from grader.reading.readings import Reader
 from grader.reading.source import Source, parse_source
-from grader.reading.work import Work, read_solution
+from grader.reading.solution import read_solution
+from grader.reading.work import Work
 
 COURSE = Course.bundled()
 ROOT = COURSE.root

@@ -5,7 +5,8 @@ import pytest
 from nbclient import NotebookClient
 
 from grader.reading.source import read_source
-from grader.reading.work import Work, read_solution
+from grader.reading.solution import read_solution
+from grader.reading.work import Work
 from tests.support import COURSE
 
 

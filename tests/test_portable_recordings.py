@@ -6,7 +6,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from assignments.text import test_text as checks
 from grader.author.answers import read_mistakes
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 from tests.support import COURSE
 
 

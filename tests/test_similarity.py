@@ -6,7 +6,7 @@ from grader.classroom.class_report.fingerprints import Fingerprints
 from grader.classroom.class_report.similarity import Similarity
 from grader.classroom.gradebook.archive import Texts
 from grader.reading.stubs import read_stubs
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 from grader.results.result import CodeLine, ExerciseResult, Result
 from tests.support import COURSE
 

@@ -15,7 +15,7 @@ from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
 from grader.errors import GraderFault, UsageError
 from grader.reading.stubs import RecordedStub, Recording, read_recording
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 from grader.results.files import write_whole
 
 

@@ -10,7 +10,7 @@ from grader.errors import GraderFault
 from grader.quick_import import without_iri_grammar
 from grader.reading.statements import Statement, split_statements
 from grader.reading.stubs import TRY_IT_NOTE
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 with without_iri_grammar():
     import nbformat

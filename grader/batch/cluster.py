@@ -115,7 +115,7 @@ class Cluster(Runner):
             except UsageError as refusal:
                 outcome.set_exception(refusal)
             except distributed.KilledWorker:
-                outcome.set_result(Done(Verdict.fault(job.program.name, 0, "Workers kept dying on this.")))
+                outcome.set_result(Done.failed(job, "Workers kept dying on this."))
             except BaseException as error:
                 outcome.set_exception(GraderFault(f"The cluster failed ({error!r}). Run this again to go on."))
             self._futures.discard(remote)

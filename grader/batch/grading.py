@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from hashlib import sha256
 
 import msgspec
@@ -12,14 +12,17 @@ import msgspec
 from grader.batch.cache import REFERENCE, Cache
 from grader.batch.jobs import Done, Job, Runner, take_finished
 from grader.batch.keys import exercise_keys
+from grader.checking.examining import Rounds, examine, in_sittings
 from grader.checking.recorded import read_recorded
-from grader.checking.search import Search, at_own_lines, search_readings
+from grader.checking.search import Judged, at_own_lines
 from grader.checking.verdict import Finding, Verdict
 from grader.course import Assignment
 from grader.reading.canonical import Canonical
-from grader.reading.program import Program
+from grader.reading.program import PlainProgram, Program
+from grader.reading.stubs import read_handout
 from grader.reading.submission import Submission
-from grader.reading.work import Work, read_solution
+from grader.reading.solution import Solution, read_solution
+from grader.reading.work import Work
 from grader.results.folder import OutputFolder
 from grader.results.result import ExerciseResult, Result, exercise_result, total
 from grader.running.child.libraries import TENSORFLOW
@@ -33,35 +36,35 @@ class _InProgress:
     submission: Submission
     fault: str = ""
     work: Work | None = None
-    searches: dict[str, Search] = field(default_factory=dict)
-    # For each exercise, the reading that waits for its verdict; and the digest of the first.
-    readings: dict[str, tuple[Program, Canonical]] = field(default_factory=dict)
-    digests: dict[str, str] = field(default_factory=dict)
+    rounds: Rounds | None = None
+    # The programs of the round that is under way, and their verdicts so far.
+    readings: dict[str, Canonical] = field(default_factory=dict)
+    verdicts: dict[str, Verdict] = field(default_factory=dict)
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
 
-    def begin(self, work: Work) -> None:
-        for name in work.programs:
-            self.searches[name] = search_readings(work, name)
-            self.readings[name] = (program := next(self.searches[name])), Canonical.of(program)
-            self.digests[name] = self.readings[name][1].digest
-        self.work = work
-
-    def take(self, verdict: Verdict) -> bool:
-        """Whether that settles the exercise. If not, another of its readings now waits."""
-        name = verdict.name
-        if self.work is None:
-            self.exercises[name] = msgspec.convert(verdict, ExerciseResult, from_attributes=True)
-            return True
-        verdict = at_own_lines(verdict, self.readings[name][1])
+    def next_round(self, solution: Solution) -> list[Program]:
+        """Empty once the exercises are settled, or if the file cannot be read."""
         try:
-            self.readings[name] = (program := self.searches[name].send(verdict)), Canonical.of(program)
-        except StopIteration as finished:
-            self.exercises[name] = exercise_result(finished.value, self.work.source)
-            self.exercises[name].answer_digest = self.digests[name]
+            if self.work is None:
+                return []
+            verdicts = [at_own_lines(self.verdicts[name], each) for name, each in self.readings.items()]
+            self.rounds = self.rounds or examine(self.work, self.work.programs, solution)
+            try:
+                programs = self.rounds.send(verdicts) if verdicts else next(self.rounds)
+            except StopIteration as finished:
+                self.exercises = {name: self._result(each) for name, each in finished.value.items()}
+                return []
+            self.readings, self.verdicts = {each.name: Canonical.of(each) for each in programs}, {}
+            return programs
         except Exception:  # One file must not stop the class.
-            fault = Verdict.fault(name, verdict.max_score, _reading_fault(self.submission))
-            self.exercises[name] = msgspec.convert(fault, ExerciseResult, from_attributes=True)
-        return name in self.exercises
+            self.fault = _reading_fault(self.submission)
+            return []
+
+    def _result(self, judged: Judged) -> ExerciseResult:
+        assert self.work
+        result = exercise_result(judged, self.work.source)
+        result.answer_digest = Canonical.of(self.work.programs[result.name].focused).digest
+        return result
 
 
 def _reading_fault(submission: Submission) -> str:
@@ -82,18 +85,17 @@ class Grading:
     ) -> None:
         self._assignment, self._folder, self._start, self._use_cache = assignment, folder, start, use_cache
         self._recorded = read_recorded(assignment)
-        self._stubs = {name: each.stub for name, each in self._recorded.items()}
+        self._handout, self._solution = read_handout(assignment), read_solution(assignment)
         keys = exercise_keys(assignment, self._recorded, folder.secret, confined=confined)
         self.checks_digest = sha256(repr(keys).encode()).hexdigest()
         self._cache = Cache(folder.cache(assignment.name), keys)
         self._references = {name: done for name in keys if (done := self._cached((name, REFERENCE)))}
-        self._running: dict[Future[Done], tuple[_Answer, list[_InProgress]]] = {}
-        self._waiting_for: dict[_Answer, list[_InProgress]] = {}
+        self._running: dict[Future[Done], tuple[tuple[_Answer, ...], list[_InProgress]]] = {}
+        self._waiting_for: dict[tuple[_Answer, ...], list[_InProgress]] = {}
         self._finished: list[_InProgress] = []
-        self._unstarted = [
-            each for name, each in read_solution(assignment).programs.items() if name not in self._references
-        ]
-        self._deferred: list[tuple[_InProgress, str]] = []
+        lacking = (each for name, each in self._solution.programs.items() if name not in self._references)
+        self._unstarted = in_sittings(lacking, assignment)
+        self._deferred: list[Callable[[], None]] = []  # until another reference has run
         self._start_references()
 
     def references(self) -> dict[str, Done]:
@@ -140,72 +142,95 @@ class Grading:
     def _start_references(self) -> None:
         """Those that must wait for TensorFlow to load leave a core to the answers that need not."""
         heavy = {name for name, each in self._recorded.items() if TENSORFLOW.intersection(each.packages)}
-        for program in sorted(self._unstarted, key=lambda each: each.name in heavy):
-            under_way = sum(name in heavy and answer == REFERENCE for (name, answer), _ in self._running.values())
+        for sitting in sorted(self._unstarted, key=lambda each: each[0].name in heavy):
+            firsts = (answers[0] for answers, _ in self._running.values())
+            under_way = sum(name in heavy and answer == REFERENCE for name, answer in firsts)
             has_room = under_way < max(self._runner.cores - 1, 1) or len(self._running) < self._runner.cores
-            if program.name not in heavy or has_room:
-                self._unstarted.remove(program)
-                job = Job(self._assignment.name, program, self._folder.secret)
-                self._running[self._runner.submit(job)] = (program.name, REFERENCE), []
+            if sitting[0].name not in heavy or has_room:
+                self._unstarted.remove(sitting)
+                job = Job.together([Job(self._assignment.name, each, self._folder.secret) for each in sitting])
+                self._running[self._runner.submit(job)] = tuple((each.name, REFERENCE) for each in sitting), []
 
     def _begin(self, submission: Submission) -> None:
         student = _InProgress(submission)
         try:
-            if submission.source:
-                student.begin(Work.of(submission.source, self._assignment, self._stubs))
+            student.work = Work.of(submission.source, self._assignment, self._handout) if submission.source else None
         except Exception:  # One file must not stop the class.
             student.fault = _reading_fault(submission)
-        for name in self._assignment.exercises:
-            self._judge(student, name)
+        self._advance(student)
 
-    def _judge(self, student: _InProgress, name: str) -> None:
-        if not (reference := self._references.get(name)):
-            self._deferred.append((student, name))
-        elif fault := reference.fault or student.fault:
-            self._give(student, Verdict.fault(name, reference.verdict.max_score, fault))
-        elif student.work is None:
-            findings = [Finding(cause="unreadable-file", why=student.submission.problem, subject="file")]
+    def _advance(self, student: _InProgress) -> None:
+        if not (programs := student.next_round(self._solution)):
+            self._finish(student)
+        for sitting in in_sittings(programs, self._assignment):
+            self._judge(student, sitting)
+
+    def _finish(self, student: _InProgress) -> None:
+        """Without exercises, the file could not be read."""
+        if self._lacks_references:
+            self._deferred.append(partial(self._finish, student))
+            return
+        for name in self._assignment.exercises.keys() - student.exercises.keys():
+            reference = self._references[name]
+            finding = Finding(cause="unreadable-file", why=student.submission.problem, subject="file")
             maximum = reference.verdict.max_score
-            self._give(student, Verdict(name=name, outcome="crashed", score=0, max_score=maximum, findings=findings))
-        elif done := self._cached(answer := (name, student.readings[name][1].digest)):
-            self._give(student, done.verdict)
-        elif self._use_cache and answer in self._waiting_for:
-            self._waiting_for[answer].append(student)
-        elif self._lacks_references and TENSORFLOW & {
-            *student.readings[name][0].packages,
-            *self._recorded[name].packages,
-        }:
-            self._deferred.append((student, name))
-        else:
-            recorded, program = self._recorded[name].with_outputs(reference.outputs), student.readings[name][1].program
-            job = Job(
-                self._assignment.name,
-                program,
-                self._folder.secret,
-                recorded,
-                pictures=True,
-                reference_seconds=reference.seconds,
-            )
-            self._waiting_for[answer] = [student]
-            self._running[self._runner.submit(job)] = answer, self._waiting_for[answer]
+            verdict = Verdict(name=name, outcome="crashed", score=0, max_score=maximum, findings=[finding])
+            if fault := reference.fault or student.fault:
+                verdict = Verdict.fault(name, maximum, fault)
+            student.exercises[name] = msgspec.convert(verdict, ExerciseResult, from_attributes=True)
+        self._finished.append(student)
+
+    def _judge(self, student: _InProgress, sitting: list[Program]) -> None:
+        if any(each.name not in self._references for each in sitting):
+            self._deferred.append(partial(self._judge, student, sitting))
+            return
+        # All that runs in a child can have a part in its verdicts.
+        longest, *others = (student.readings[each.name] for each in sitting)
+        answers = [(longest.program.name, longest.digest)]
+        answers += [(each.program.name, sha256((longest.digest + each.digest).encode()).hexdigest()) for each in others]
+        known = {name: found for name, digest in answers if (found := self._known_verdict(name, digest))}
+        wanted = tuple(sorted(each for each in answers if each[0] not in known))
+        packages = {*sitting[0].packages, *self._recorded[sitting[0].name].packages}
+        if wanted and self._use_cache and wanted in self._waiting_for:
+            self._waiting_for[wanted].append(student)
+        elif wanted and self._lacks_references and TENSORFLOW & packages:
+            self._deferred.append(partial(self._judge, student, sitting))
+            return
+        elif wanted:
+            self._waiting_for[wanted] = [student]
+            job = Job.together([self._job(student.readings[name].program) for name, _ in wanted])
+            self._running[self._runner.submit(job)] = wanted, self._waiting_for[wanted]
+        for verdict in known.values():
+            self._give(student, verdict)
+
+    def _known_verdict(self, name: str, digest: str) -> Verdict | None:
+        if fault := (reference := self._references[name]).fault:
+            return Verdict.fault(name, reference.verdict.max_score, fault)
+        return done.verdict if (done := self._cached((name, digest))) else None
+
+    def _job(self, program: PlainProgram) -> Job:
+        reference = self._references[program.name]
+        recorded = self._recorded[program.name].with_outputs(reference.outputs)
+        secret, seconds = self._folder.secret, reference.seconds
+        return Job(self._assignment.name, program, secret, recorded, pictures=True, reference_seconds=seconds)
 
     def _give(self, student: _InProgress, verdict: Verdict) -> None:
-        if not student.take(verdict):
-            self._judge(student, verdict.name)
-        elif len(student.exercises) == len(self._assignment.exercises):
-            self._finished.append(student)
+        student.verdicts[verdict.name] = verdict
+        if len(student.verdicts) == len(student.readings):
+            self._advance(student)
 
     def _collect(self) -> None:
         self._start_references()
-        for (answer, students), done in take_finished(self._running):
-            self._waiting_for.pop(answer, None)
-            if answer[1] == REFERENCE:
-                self._take_reference(answer[0], done)
-                continue
-            done.verdict.max_score = self._references[answer[0]].verdict.max_score
-            self._cache.put(*answer, done)
-            for student in students:
-                self._give(student, done.verdict)
+        for (answers, students), finished in take_finished(self._running):
+            self._waiting_for.pop(answers, None)
+            for (name, digest), done in zip(answers, finished.each, strict=True):
+                if digest == REFERENCE:
+                    self._take_reference(name, done)
+                    continue
+                done.verdict.max_score = self._references[name].verdict.max_score
+                self._cache.put(name, digest, done)
+                for student in students:
+                    self._give(student, done.verdict)
 
     def _take_reference(self, name: str, done: Done) -> None:
         self._references[name] = done
@@ -213,8 +238,8 @@ class Grading:
         if not done.fault:
             self._cache.drop_outdated(name)
         deferred, self._deferred = self._deferred, []
-        for student, exercise in deferred:
-            self._judge(student, exercise)
+        for resume in deferred:
+            resume()
         self._start_references()
 
     def _result(self, student: _InProgress) -> tuple[Submission, Result]:

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
 import msgspec
 
 from grader.checking.diagnosis.mistakes import Symptoms
 from grader.checking.recorded import RecordedExercise
-from grader.checking.reference import Outputs
+from grader.checking.replay import Outputs
 from grader.checking.verdict import Verdict
 from grader.reading.program import PlainProgram, Program
 
@@ -31,6 +31,11 @@ class Job:
     pictures: bool = False
     reveal: bool = False
     reference_seconds: float = 0
+    companions: tuple["Job", ...] = ()  # other exercises of the same file, to be judged in the same child
+
+    @classmethod
+    def together(cls, jobs: list["Job"]) -> "Job":
+        return replace(jobs[0], companions=tuple(jobs[1:]))
 
 
 class Done(msgspec.Struct):
@@ -40,6 +45,17 @@ class Done(msgspec.Struct):
     symptoms: Symptoms = {}
     outputs: Outputs = {}
     seconds: float = 0
+    companions: list["Done"] = []
+
+    @classmethod
+    def failed(cls, job: Job, message: str) -> "Done":
+        first, *rest = (cls(Verdict.fault(each.program.name, 0, message)) for each in (job, *job.companions))
+        return cls(first.verdict, companions=rest)
+
+    @property
+    def each(self) -> list["Done"]:
+        """One for the job, and one for each of its companions."""
+        return [msgspec.structs.replace(self, companions=[]), *self.companions]
 
     @property
     def fault(self) -> str | None:

@@ -16,7 +16,7 @@ from grader.course import Assignment
 from grader.reading.canonical import Canonical
 from grader.reading.cells import parse_quietly
 from grader.reading.names import FUNCTIONS
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 ENGINE = Path(__file__).resolve().parents[1]
 _LIBRARIES = (

@@ -106,7 +106,7 @@ class Pool(Runner):
                 worker = self._replace(worker)
         finally:
             self._idle.put(worker)
-        return Done(Verdict.fault(job.program.name, 0, f"A worker died {_TRIES} times on this."))
+        return Done.failed(job, f"A worker died {_TRIES} times on this.")
 
     def _replace(self, dead: _Worker) -> _Worker:
         with self._changing:

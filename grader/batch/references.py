@@ -2,11 +2,12 @@
 
 from grader.batch.jobs import Done, Job, Runner
 from grader.batch.pool import Pool, usable_cores
+from grader.checking.examining import in_sittings
 from grader.course import Assignment
 from grader.reading.names import imported_packages
 from grader.reading.source import read_source
 from grader.reading.statements import split_statements
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 
 def packages_of(assignments: list[Assignment]) -> set[str]:
@@ -24,7 +25,6 @@ def authors_pool(assignments: list[Assignment], jobs: int | None) -> Pool:
 
 
 def run_references(runner: Runner, assignment: Assignment, secret: str, *, hidden: bool = True) -> dict[str, Done]:
-    programs = read_solution(assignment).programs
-    return dict(
-        runner.run((name, Job(assignment.name, each, secret, hidden=hidden)) for name, each in programs.items())
-    )
+    sittings = in_sittings(read_solution(assignment).programs.values(), assignment)
+    jobs = (Job.together([Job(assignment.name, each, secret, hidden=hidden) for each in sitting]) for sitting in sittings)
+    return {each.verdict.name: each for _, done in runner.run(enumerate(jobs)) for each in done.each}

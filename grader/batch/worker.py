@@ -1,6 +1,7 @@
 """A trusted worker. It collects the checks once, then runs them for job after job, and never imports TensorFlow."""
 
 import os
+import re
 import signal
 import sys
 import traceback
@@ -9,10 +10,13 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NoReturn
 
+import msgspec
 import pytest
 
 from grader.batch.jobs import Done, Job
+from grader.checking.attempt import Attempt
 from grader.checking.judge import Judge
+from grader.checking.sitting import Case, attempt_together
 from grader.checking.suite import Check, checks_by_exercise
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
@@ -69,41 +73,47 @@ class _JobLoop:
         session.config.pluginmanager.unregister(name="selfcheck")
 
     def pytest_exception_interact(self, node: pytest.Collector, report: pytest.CollectReport) -> None:
-        self._import_errors[node.path.resolve()] = report.longreprtext.strip().split("\n")[-1].removeprefix("E").strip()
+        text = report.longreprtext.strip()
+        lines = re.findall(rf'{re.escape(node.path.name)}(?::|", line )(\d+)', text)
+        where = f" See line {lines[-1]}." if lines else ""
+        self._import_errors[node.path.resolve()] = text.split("\n")[-1].removeprefix("E").strip() + "." + where
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         self._items = session.items
         with suppress(EOFError, ConnectionError, SystemExit):
             while job := self._pipe.recv():
-                self._pipe.send(self._do(job))
+                self._pipe.send(self._do_all([job, *job.companions]))
         return True
 
-    def _do(self, job: Job, tries: int = _TRIES) -> Done:
-        assignment, name, max_score = self._assignments[job.assignment], job.program.name, 0.0
+    def _do_all(self, jobs: list[Job]) -> Done:
+        tried: list[Attempt | None] = [None] * len(jobs)
+        # Alone, each job reports whatever has gone wrong here.
+        with suppress(Exception):
+            tried = attempt_together([self._case(job) for job in jobs]) if jobs[0].companions else tried
+        first, *rest = map(self._do, jobs, tried)
+        return msgspec.structs.replace(first, companions=rest)
+
+    def _case(self, job: Job) -> Case:
+        assignment, name = self._assignments[job.assignment], job.program.name
+        program = job.program.parsed() if isinstance(job.program, PlainProgram) else job.program
+        settings = self._launcher, job.secret, job.pictures, job.reveal, job.reference_seconds
+        judge = Judge(assignment, assignment.exercises[name], self._checks_for(assignment, name, job), *settings)
+        return Case(judge, program, job.recorded)
+
+    def _do(self, job: Job, tried: Attempt | None, tries: int = _TRIES) -> Done:
+        name, max_score = job.program.name, 0.0
         try:
-            program = job.program.parsed() if isinstance(job.program, PlainProgram) else job.program
-            checks = self._checks_for(assignment, name, job)
-            exercise = assignment.exercises[name]
-            judge = Judge(
-                assignment,
-                exercise,
-                checks,
-                self._launcher,
-                job.secret,
-                job.pictures,
-                job.reveal,
-                job.reference_seconds,
-            )
-            max_score = judge.max_score
+            case = self._case(job)
+            judge, program, max_score = case.judge, tried.program if tried else case.program, case.judge.max_score
             if job.recorded:
-                return Done(*judge.judge(program, job.recorded))
-            outputs = judge.run_reference(program)
+                return Done(*judge.judge(program, job.recorded, tried))
+            outputs = judge.run_reference(program, tried)
             verdict = Verdict(name=name, outcome="passed", score=max_score, max_score=max_score)
             return Done(verdict, outputs=outputs, seconds=judge.reference_seconds)
         except (GraderFault, OSError) as fault:
             if isinstance(fault, Disturbed) and tries > 1:
-                return self._do(job, tries - 1)
+                return self._do(job, None, tries - 1)
             return Done(Verdict.fault(name, max_score, str(fault)))
         except Exception:
             return Done(Verdict.fault(name, max_score, f"The grader itself failed.\n{traceback.format_exc(limit=-4)}"))

@@ -31,8 +31,19 @@ class Evidence:
     curves: dict[str, list[float | None]] = field(default_factory=dict)
     output: str = ""
     passed_over: Error | None = None
+    _printed: tuple[int, int] | None = None  # the start and the length of a variable's own output
     _figure: int | None = None
     _illustrate: Callable[[], Illustration | None] | None = None
+
+    def note_variable(self, session: Session, *, with_picture: bool) -> None:
+        """Called as soon as the statements down to the exercise's end have run."""
+        reply = session.take(session.program.name)
+        assert session.process.supervisor
+        start = session.process.trace_of(session.program).first_output
+        self._printed = start, session.process.supervisor.output_size - start
+        self._figure = reply.figures[-1].number if reply.figures else None
+        if with_picture:
+            self._take_picture(session)
 
     def note_check(self, session: Session, first_problem: BaseException | None) -> None:
         """Called after each public check. The first failure is what the pictures should show."""
@@ -45,9 +56,11 @@ class Evidence:
     def collect(self, session: Session, *, pictures: bool) -> None:
         if (supervisor := session.process.supervisor) is None:
             return
-        printed = supervisor.without_scratch(supervisor.output(4 * _MAX_OUTPUT_CHARACTERS))
+        # What a worksheet prints further up belongs to other exercises.
+        start, length = self._printed or (0, 0 if session.program.order else 4 * _MAX_OUTPUT_CHARACTERS)
+        printed = supervisor.without_scratch(supervisor.output(start, min(length, 4 * _MAX_OUTPUT_CHARACTERS)))
         self.output = _KERAS_TIMINGS.sub("", _TERMINAL_CODES.sub("", printed))[:_MAX_OUTPUT_CHARACTERS].rstrip()
-        self.passed_over = session.process.passed_over
+        self.passed_over = session.process.passed_over(session.program)
         for name in _CURVES:
             fits = session.tries.latest_fits
             if values := [value for fit in fits for value in fit.history.get(name, ())][:_MAX_CURVE_POINTS]:
@@ -55,7 +68,11 @@ class Evidence:
         if pictures and self._illustrate:
             with suppress(AssertionError, Raised, Ended):
                 self.illustration = self._illustrate()
-        if pictures and self._figure is not None:
+        if pictures and not self.picture:
+            self._take_picture(session)
+
+    def _take_picture(self, session: Session) -> None:
+        if self._figure is not None:
             with suppress(Raised, Ended, TypeError, ValueError):
                 png = base64.b64decode(session.probe("figures.picture", self._figure))
                 self.picture = png if png.startswith(_PNG_SIGNATURE) and len(png) <= _MAX_PICTURE_BYTES else None

@@ -3,7 +3,7 @@
 import msgspec
 
 from grader.checking.diagnosis.mistakes import KnownMistake
-from grader.checking.reference import Outputs
+from grader.checking.replay import Outputs
 from grader.course import Assignment
 from grader.reading.stubs import RecordedStub, read_recording
 
@@ -15,6 +15,7 @@ class RecordedExercise(RecordedStub):
     packages: tuple[str, ...] = ()
     outputs: Outputs = msgspec.field(default_factory=dict)
     mistakes: list[KnownMistake] = msgspec.field(default_factory=list)
+    is_in_worksheet: bool = False
 
     def with_outputs(self, outputs: Outputs) -> "RecordedExercise":
         return msgspec.structs.replace(self, outputs=outputs)

@@ -1,83 +1,84 @@
 """The reference solution as a check sees it: outputs that were kept from one run through the same boundary."""
 
 from collections.abc import Callable
-from hashlib import sha256
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any
 
 import msgspec
-import numpy as np
 
-from grader.checking.session import Fixture, Learner
-from grader.errors import GraderFault
-from grader.running.values import Packed, pack, unpack
+from grader.checking.concealed import Concealed
+from grader.checking.fixtures import Fixture, Learner
+from grader.checking.handles import Handle
+from grader.checking.replay import Outputs, Replay, portable
+from grader.checking.session import Session
 
-Outputs = dict[str, Packed]
 _encode = msgspec.msgpack.encode
+_KINDS_OF_CODE = ("ABCMeta", "Function", "function", "partial", "type", "ufunc")
 
 
 class Reference(Fixture):
-    """The `reference` fixture. Given a `solution` it fills `outputs`; otherwise it only reads them."""
+    """The `reference` fixture. If `is_live`, the session is the solution's, and it fills `outputs`."""
 
-    def __init__(self, outputs: Outputs, check: str, solution: Learner | None) -> None:
-        self._outputs, self._check, self._solution = outputs, check, solution
+    def __init__(self, outputs: Outputs, check: str, session: Session, *, is_live: bool, is_hidden: bool) -> None:
+        self._replay, self._solution = Replay(outputs, check, session if is_live else None), Learner(session)
+        self._program, self._is_hidden = session.program, is_hidden
         self._measurements = 0
         self._calls: dict[str, list[str]] = {}  # by key: the different exact inputs that this check has passed
 
-    def __getattr__(self, name: str) -> Callable[..., Any]:
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
+        if name == self._program.name and self._program.kind == "function":
+            return partial(self._call, name)
+        replay = self._replay
+        real = getattr(self._solution, name) if replay.is_live else None
+        is_class = name == self._program.name and self._program.kind == "class"
+        is_code = is_class or (isinstance(real, Handle) and real._kind in _KINDS_OF_CODE)
+        if self._is_hidden or replay.step(f"whether {name} is code", lambda: is_code):
+            return replay.step(f"the value of {name}", lambda: real)
+        return Concealed(replay, name, real)
 
-        return lambda *arguments: self._call(name, arguments)
-
-    def _call(self, name: str, arguments: tuple[Any, ...]) -> Any:
+    def _call(self, name: str, /, *arguments: Any, **keywords: Any) -> Any:
         """Finds an output by its rounded inputs, which are the same on every processor.
 
         Inputs that round alike are told apart by their check and their order in it. Such a call has a key of its own
-        only where its output differs, so a recording without those keys is still read.
+        only where its output differs. A call that takes or gives an object is a step of its check.
         """
-
-        def compute(solution: Learner) -> Any:
-            return getattr(solution, name)(*arguments)
-
-        key = f"{name} {_digest([*map(_portable, arguments)])}"
+        replay, outputs = self._replay, self._replay.outputs
+        given = [*arguments, *keywords.values()]
+        key = f"{name} {replay.digest([*map(portable, given), *keywords])}"
         # The types count, since `as_float64` marks an array by its type.
-        exact, calls = _digest([(type(each).__name__, each) for each in arguments]), self._calls.setdefault(key, [])
+        exact, calls = replay.digest([(type(each).__name__, each) for each in given]), self._calls.setdefault(key, [])
         if is_new := exact not in calls:
             calls.append(exact)
-        own_key = f"{key} {self._check} {calls.index(exact)}"
-        if is_new and self._solution is not None:
-            output = pack(compute(self._solution), _not_data)
-            if _encode(self._outputs.setdefault(key, output)) != _encode(output):
-                self._outputs[own_key] = output
-        return self._kept(own_key if own_key in self._outputs else key, compute)
+        own_key, step_key = f"{key} {replay.check} {calls.index(exact)}", replay.next_key(key)
+        if replay.is_live and (is_new or key not in outputs):
+            result = getattr(self._solution, name)(*replay.real(arguments), **replay.real(keywords))
+            output, is_data = replay.packed(result)
+            if not is_data or any(map(callable, given)):
+                outputs[step_key] = output
+            elif _encode(outputs.setdefault(key, output)) != _encode(output):
+                outputs[own_key] = output
+        return replay.kept(next((each for each in (step_key, own_key) if each in outputs), key))
 
-    def _kept(self, key: str, compute: Callable[[Learner], Any]) -> Any:
-        if key not in self._outputs:
-            if self._solution is None:
-                raise GraderFault(
-                    f"No output of the reference is kept for an input of {self._check}. A check must draw its inputs "
-                    "from `rng` alone, and its author must run `grader build` after changing it."
-                )
-            self._outputs[key] = pack(compute(self._solution), _not_data)
-        return unpack(self._outputs[key], _not_data)
+
+def replay_of(reference: Reference) -> Replay:
+    return reference._replay
 
 
 def measure(reference: Reference, measurement: Callable[[Learner], Any]) -> Any:
-    """What `measurement` gives for the reference solution. It must give data."""
+    """What `measurement` gives for the reference solution. Of a variable, a public check may only compare it."""
+    if reference._is_hidden or reference._program.kind != "variable":
+        return measure_openly(reference, measurement)
+    real = measurement(reference._solution) if reference._replay.is_live else None
+    return Concealed(reference._replay, "a measurement", real)
+
+
+def measure_openly(reference: Reference, measurement: Callable[[Learner], Any]) -> Any:
+    """For what the learner is told anyway, such as a threshold."""
+    replay = reference._replay
     reference._measurements += 1
-    return reference._kept(f"{reference._check} {reference._measurements}", measurement)
-
-
-def _digest(arguments: list[Any]) -> str:
-    return sha256(_encode(pack(arguments, _not_data))).hexdigest()[:24]
-
-
-def _portable(argument: Any) -> Any:
-    """The last bits of a float64 can differ from one machine to the next."""
-    return (
-        argument.astype(np.float32) if isinstance(argument, np.ndarray) and argument.dtype == np.float64 else argument
-    )
-
-
-def _not_data(value: Any) -> NoReturn:
-    raise GraderFault(f"`reference` takes and gives only data, not {value!r}. For a model, use `assert_learns`.")
+    key = f"{replay.check} {reference._measurements}"
+    if replay.is_live:
+        replay.outputs[key] = replay.packed(measurement(reference._solution))[0]
+    return replay.kept(key)

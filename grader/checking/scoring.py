@@ -20,7 +20,7 @@ def conclude(attempt: Attempt) -> tuple[Diagnosis | None, float | None]:
     if misses and hidden and len(earned) == len(hidden):
         # Only a public check failed. They hold no points, but a wrong answer never gets full marks.
         earned.remove(min(earned))
-    alarm = next(filter(None, (process.alarm for process in attempt.processes)), None)
+    alarm = next(filter(None, (process.alarm(attempt.program) for process in attempt.processes)), None)
     if alarm and (earned or not misses):
         return Diagnosis("held", tampering(alarm)), None
     diagnosis = misses[0].diagnosis if misses else None

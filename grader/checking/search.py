@@ -1,6 +1,7 @@
 """Tries the readings of one answer until one passes, so that a guess at which lines to run never costs a point."""
 
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Generator, Iterable
+from dataclasses import replace
 from itertools import chain
 
 import msgspec
@@ -10,6 +11,7 @@ from grader.reading.canonical import Canonical
 from grader.reading.program import Program
 from grader.reading.readings import bare
 from grader.reading.work import Work
+from grader.reading.worksheet import Worksheet
 
 _MAX_STALLS = 1
 _FINAL = ("passed", "needs_marking", "held", "grader_fault")
@@ -20,7 +22,46 @@ Search = Generator[Program, Verdict, Judged]
 def search_readings(work: Work, name: str) -> Search:
     """Yields each program to judge, and is sent its verdict. Returns the best pair."""
     first = work.programs[name]
-    judged = [(first, (yield first))]
+    if work.worksheet and first.order:
+        return (yield from _search_in_order(work, work.worksheet, first))
+    if first.kind in ("function", "class"):
+        return (yield from _search_slices(work, first))
+    return first, (yield first)
+
+
+def _search_in_order(work: Work, worksheet: Worksheet, first: Program) -> Search:
+    name, in_order = first.name, worksheet.in_order
+    # A notebook's history holds every run of every cell, so there the little that the answer needs comes first.
+    if worksheet.is_live and not work.assignment.exercises[name].written_points:
+        quick = in_order.sliced(first)
+        if (verdict := (yield quick)).outcome == "passed":
+            return quick, verdict
+    program, judged = first, [(first, verdict := (yield first))]
+    while verdict.top_level == "stalled" and len(judged) <= _MAX_STALLS + 1:
+        program = replace(program.without({verdict.findings[0].line or 0}), is_tentative=False)
+        program = in_order.sliced(program) if len(judged) > _MAX_STALLS else program
+        if program == judged[-1][0]:
+            break
+        judged.append((program, verdict := (yield program)))
+    if first.kind in ("function", "class"):
+        if verdict.outcome == "held" or (verdict.outcome not in _FINAL and verdict.may_lack_code):
+            judged.append((yield from _search_slices(work, work.reader.first(name))))
+    elif verdict.outcome == "held" and program.order:
+        judged.append((sliced := in_order.sliced(program), (yield sliced)))
+    elif program is first and _may_be_finished_below(worksheet, first, verdict):
+        judged.append((whole := worksheet.program(name, whole=True), (yield whole)))
+    return _best(judged, judged[0][1])
+
+
+def _may_be_finished_below(worksheet: Worksheet, program: Program, verdict: Verdict) -> bool:
+    """A choice that has the right form gets no second reading, which would be a second guess."""
+    has_right_form = all(check.status == "passed" for check in verdict.checks if not check.hidden)
+    is_final = verdict.outcome in _FINAL or (has_right_form and worksheet.sheet.parts[program.name].is_choice)
+    return not is_final and worksheet.in_order.may_go_on_below(program)
+
+
+def _search_slices(work: Work, first: Program) -> Search:
+    name, judged = first.name, [(first, (yield first))]
     # Statements that could have changed the answer's data count against it only where they ran without trouble.
     if first.is_tentative and _is_in_doubt(judged[0][1]):
         narrow = work.reader.narrow(name)
@@ -41,21 +82,13 @@ def search_readings(work: Work, name: str) -> Search:
         if not (program := next((each for each in programs if all(each != old for old, _ in judged)), None)):
             break
         judged.append((program, (yield program)))
-    program, verdict = max(judged, key=lambda pair: _merit(pair[1], start_verdict))
+    return _best(judged, start_verdict)
+
+
+def _best(judged: list[Judged], first: Verdict) -> Judged:
+    program, verdict = max(judged, key=lambda pair: _merit(pair[1], first))
     is_repeatable = verdict.outcome == "passed" or all(each.is_repeatable for _, each in judged)
     return program, msgspec.structs.replace(verdict, is_repeatable=is_repeatable)
-
-
-def best_reading(work: Work, name: str, judge: Callable[[Program], Verdict]) -> Judged:
-    """The whole search, for a caller that can wait for each verdict."""
-    search = search_readings(work, name)
-    try:
-        program = next(search)
-        while True:
-            program = search.send(judge(program))
-    except StopIteration as finished:
-        best: Judged = finished.value
-        return best
 
 
 def at_own_lines(verdict: Verdict, canonical: Canonical) -> Verdict:
@@ -73,4 +106,6 @@ def _is_in_doubt(verdict: Verdict) -> bool:
 def _merit(verdict: Verdict, first: Verdict) -> tuple[bool, float, int, bool]:
     """Of readings with equal scores, the one that got furthest shows the real cause."""
     passed = sum(check.status == "passed" for check in verdict.checks)
-    return verdict.outcome in _FINAL, verdict.score or 0, passed, first.may_lack_code and verdict.outcome == "wrong"
+    has_run = verdict.top_level != "stalled" and verdict.outcome == "needs_marking"
+    has_run |= first.may_lack_code and verdict.outcome == "wrong"
+    return verdict.outcome in _FINAL, verdict.score or 0, passed, has_run

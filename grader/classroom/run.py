@@ -26,9 +26,9 @@ from grader.classroom.intake.deliveries import NO_CODE, Delivery, Skipped
 from grader.classroom.intake.students import by_student
 from grader.classroom.receiving import Reception
 from grader.course import Assignment, Course
-from grader.reading.stubs import read_stubs
+from grader.reading.stubs import read_handout
 from grader.reading.submission import Submission
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 from grader.reporting.terminal import progress_bar
 
 
@@ -84,8 +84,8 @@ class Run:
 
     def _texts(self) -> Texts:
         programs = read_solution(self.assignment).programs
-        solutions = {name: "\n".join(each.text for each in program.statements) for name, program in programs.items()}
-        return Texts(read_stubs(self.assignment), solutions)
+        solutions = {name: "\n".join(part.text for part in each.shown.statements) for name, each in programs.items()}
+        return Texts(read_handout(self.assignment).stubs, solutions)
 
     def _definition(self, book: Book, grading: Grading, texts: Texts) -> Event:
         course, earlier, references = self.assignment.course, book.facts.defined, grading.references()

@@ -3,7 +3,7 @@ from argparse import Namespace
 from grader.checking.verdict import DONE
 from grader.commands.score import STUDENT, full_assignment, own_grades
 from grader.learner.workspace import find_exercise, open_workspace
-from grader.reading.work import read_solution
+from grader.reading.solution import read_solution
 
 
 def run(options: Namespace) -> int:
@@ -14,5 +14,5 @@ def run(options: Namespace) -> int:
     if not (result and any(each.name == name and each.outcome in DONE for each in result.exercises)):
         print(f"Pass {name} first: `grader score {assignment.name}` grades it, and `grader hint {name}` helps.")
         return 1
-    print("\n\n".join(statement.text for statement in solution.statements))
+    print("\n\n".join(statement.text for statement in solution.shown.statements))
     return 0

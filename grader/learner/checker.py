@@ -1,11 +1,12 @@
 """Runs the public checks on the learner's own code, with TensorFlow kept loaded between runs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from grader.batch.jobs import Job
 from grader.batch.pool import Pool
+from grader.checking.examining import examine, run_rounds, sitting_of
 from grader.checking.recorded import read_recorded
-from grader.checking.search import at_own_lines, best_reading
+from grader.checking.search import at_own_lines
 from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
 from grader.learner.progress import Progress
@@ -35,34 +36,40 @@ class Checker:
         name: str,
         *,
         pictures: bool,
+        due: Iterable[str] = (),
         on_run: Callable[[], None] = lambda: None,
     ) -> ExerciseResult:
-        """Code that has only moved since it was checked is not run again. `on_run` is told when some is."""
-        recorded = read_recorded(assignment)[name]
+        """Code that has only moved since it was checked is not run again. `on_run` is told when some is.
 
-        def judge(program: Program) -> Verdict:
-            canonical = Canonical.of(program)
-            if not (verdict := self._verdicts.get(key := (assignment.name, canonical.digest))):
+        Those of the exercises that are `due` and need the same statements are judged too, ready for their turn.
+        """
+        recorded = read_recorded(assignment)
+
+        def judge(sitting: list[Program]) -> list[Verdict]:
+            canonicals = {(assignment.name, each.digest): each for each in map(Canonical.of, sitting)}
+            verdicts = {key: self._verdicts[key] for key in canonicals if key in self._verdicts}
+            if new := {key: each.program for key, each in canonicals.items() if key not in verdicts}:
                 on_run()
-                verdict = self._run(
-                    Job(assignment.name, canonical.program, "", recorded, hidden=False, pictures=pictures)
-                )
-            if verdict.score is not None:
-                self._verdicts[key] = verdict
-            return at_own_lines(verdict, canonical)
+                jobs = [
+                    Job(assignment.name, each, "", recorded[each.name], hidden=False, pictures=pictures)
+                    for each in new.values()
+                ]
+                verdicts |= zip(new, self._run(Job.together(jobs)), strict=True)
+            self._verdicts |= {key: each for key, each in verdicts.items() if each.score is not None}
+            return [at_own_lines(verdicts[key], each) for key, each in canonicals.items()]
 
-        judged = best_reading(work, name, judge)
+        judged = run_rounds(examine(work, sitting_of(work, name, due), None), assignment, judge)[name]
         Progress(assignment).record(work, judged[1])
         return exercise_result(judged, work.source)
 
-    def _run(self, job: Job) -> Verdict:
+    def _run(self, job: Job) -> list[Verdict]:
         try:
             [(_, done)] = self.warm_up().run([(None, job)])
         except BaseException:
             # After an interruption, the worker's next reply would be taken for that of the next job.
             self.close()
             raise
-        return done.verdict
+        return [each.verdict for each in done.each]
 
     def close(self) -> None:
         if self._pool:

@@ -5,6 +5,7 @@ from types import CodeType
 from typing import Any
 
 from grader.reading.names import FUNCTIONS
+from grader.reading.slicing import Slicer
 from grader.reading.source import MAX_CODE_CHARACTERS, Source
 from grader.reading.statements import Statement, split_statements
 
@@ -23,10 +24,21 @@ def live_source(cells: list[str], namespace: dict[str, Any]) -> Source:
     refused = {source.locate(statement.line)[0] for statement in statements if statement.error}
     dead = [each for each in statements if source.locate(each.line)[0] in refused]
     dead += _superseded([each for each in statements if each not in dead], namespace)
+    dead += _run_again(source, [each for each in statements if each not in dead])
     lines = {line for statement in dead for line in statement.span}
     for cell in source.cells:
         cell.lines[:] = ["" if number in lines else text for number, text in enumerate(cell.lines, cell.first_line)]
     return source
+
+
+def _run_again(source: Source, statements: list[Statement]) -> list[Statement]:
+    """The cells that have left nothing behind, since later ones have given all of their names new values."""
+    slicer = Slicer(statements)
+    ends = ((name, len(statements)) for name in slicer.binders)
+    lasting = {source.locate(each.line)[0] for each in slicer.at(slicer.narrow(ends))}
+    binding = {source.locate(each.line)[0] for each in statements if each.names.replaces}
+    kept = {source.locate(each.line)[0] for each in statements if each.names.has_definition}
+    return [each for each in statements if source.locate(each.line)[0] in binding - lasting - kept]
 
 
 def _superseded(statements: list[Statement], namespace: dict[str, Any]) -> list[Statement]:

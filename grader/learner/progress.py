@@ -9,7 +9,7 @@ from grader.checking.verdict import DONE, Outcome, Verdict
 from grader.course import Assignment, Course
 from grader.learner.workspace import read_work
 from grader.reading.source import Unreadable
-from grader.reading.stubs import RecordedStub, is_started, read_recording
+from grader.reading.stubs import read_handout
 from grader.reading.work import Work
 from grader.results.files import write_whole
 
@@ -25,15 +25,17 @@ class _Entry(msgspec.Struct):
 class Progress:
     def __init__(self, assignment: Assignment) -> None:
         self._path = assignment.course.root / ".progress" / f"{assignment.name}.json"
-        self._recording = read_recording(assignment, RecordedStub)
+        self._recording = read_handout(assignment)
         self._entries: dict[str, _Entry] = {}
         with suppress(OSError, msgspec.DecodeError):
             self._entries = msgspec.json.decode(self._path.read_bytes(), type=dict[str, _Entry])
 
     def key(self, work: Work, name: str) -> str:
         """Changes with the checks, and with the code that could affect the answer, but not when that only moves."""
-        program = work.reader.wide(name)
-        texts = [statement.text for statement in program.statements]
+        program, later = work.reader.wide(name), []
+        if work.worksheet and work.worksheet.sheet.parts[name].runs_in_order:
+            program, later = work.programs[name], work.worksheet.in_order.shapers(name)
+        texts = [statement.text for statement in (*program.statements, *later)]
         parts = self._recording.sources_digest, texts, program.lookalike, program.modules, work.programs[name].written
         return sha256(repr(parts).encode()).hexdigest()
 
@@ -57,7 +59,7 @@ class Progress:
         entry = self._entries.get(name)
         if entry and entry.key == self.key(work, name):
             return entry.outcome
-        return None if is_started(work.programs[name], self._recording.exercises[name].stub) else "not_started"
+        return None if work.is_started(name) else "not_started"
 
     def _save(self) -> None:
         # A read-only folder must not stop a check.

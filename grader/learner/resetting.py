@@ -1,48 +1,76 @@
 """Puts an exercise's stub back in the learner's file, and leaves everything else as it is."""
 
 import json
+import re
 import shutil
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 from grader.course import Assignment
-from grader.reading.readings import Reader
-from grader.reading.source import read_source
-from grader.reading.stubs import read_stubs
+from grader.reading.source import Source, read_source
+from grader.reading.statements import split_statements
+from grader.reading.stubs import TEXT_BLANK, gist
+from grader.reading.work import Work
 from grader.results.files import write_whole
+
+Place = tuple[int | None, int]  # a cell, and a line's offset in it
 
 
 def reset_exercise(assignment: Assignment, name: str, path: Path) -> Path:
     """Gives the path of the backup."""
-    source, stub = read_source(path), read_stubs(assignment)[name]
-    backup = _back_up(assignment, path)
-    definition = Reader(source).narrow(name).definition
-    cells = {cell.number: list(cell.lines) for cell in source.cells}
-    edited = None
-    if definition:
-        edited, first = source.locate(definition.line)
-        cells[edited][first - 1 : first - 1 + len(definition.span)] = stub.split("\n")
+    work = Work.of(read_source(path), assignment)
+    backup, stub = _back_up(assignment, path), work.handout.exercises[name].stub
+    is_markdown = work.programs[name].kind == "markdown"
+    if is_markdown:
+        stub = TEXT_BLANK if path.suffix == ".ipynb" else f"# {TEXT_BLANK}"
+    pieces = _text_of(work, name) if is_markdown else _code_of(work, name)
     if path.suffix == ".py":
-        text = "\n".join(cells[None]) if definition else "\n".join(cells[None]).rstrip() + f"\n\n\n{stub}\n"
+        lines = _replaced(work.source.cells[0].lines, None, pieces, stub)
+        text = "\n".join(lines) if pieces or is_markdown else "\n".join(lines).rstrip() + f"\n\n\n{stub}\n"
     else:
         notebook = json.loads(path.read_text(encoding="utf-8-sig"))
-        if edited:
-            notebook["cells"][edited - 1]["source"] = "\n".join(cells[edited]).splitlines(keepends=True)
-        else:
-            cell: dict[str, object] = {
-                "cell_type": "code",
-                "execution_count": None,
-                "metadata": {},
-                "outputs": [],
-                "source": stub,
-            }
+        for number in {number for piece in pieces for number, _ in piece if number}:
+            cell = notebook["cells"][number - 1]
+            lines = _replaced(re.split(r"\r\n|\r|\n", "".join(cell["source"])), number, pieces, stub)
+            cell["source"] = "\n".join(lines).splitlines(keepends=True)
+        if not (pieces or is_markdown):
+            cell = {"cell_type": "code", "execution_count": None, "metadata": {}, "outputs": [], "source": stub}
             notebook["cells"].append(
                 cell | ({"id": backup.stem[-40:]} if notebook.get("nbformat_minor", 0) >= 5 else {})
             )
         text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
     write_whole(path, text.encode())
     return backup
+
+
+def _code_of(work: Work, name: str) -> list[list[Place]]:
+    """The lines of each statement that the stub takes the place of."""
+    statements = [definition] if (definition := work.reader.narrow(name).definition) else []
+    if (worksheet := work.worksheet) and (program := work.programs[name]).kind in ("variable", "code"):
+        stub = set(map(gist, split_statements(Source.from_text("stub.py", work.handout.exercises[name].stub))))
+        own = {*program.shown.statements, *worksheet.in_order.shapers(name)[:1]}
+        statements = [each for each in own if worksheet.is_new(each) or gist(each) in stub]
+    places = ([work.source.locate(line) for line in each.span] for each in sorted(statements, key=lambda s: s.line))
+    return [[(cell, line - 1) for cell, line in piece] for piece in places]
+
+
+def _text_of(work: Work, name: str) -> list[list[Place]]:
+    assert work.worksheet
+    added = [(line.cell, line.offset) for line in work.worksheet.landmarks.added(name)]
+    return [added] if added else []
+
+
+def _replaced(lines: list[str], cell: int | None, pieces: list[list[Place]], stub: str) -> list[str]:
+    """Takes the pieces out of one cell. The stub goes where the last one began."""
+    removed, kept = {place for piece in pieces for place in piece}, []
+    for offset, line in enumerate(lines):
+        if pieces and (cell, offset) == pieces[-1][0]:
+            # A blank's own comment is often still there.
+            kept += [each for place, each in enumerate(stub.split("\n")) if place or [each] != kept[-1:]]
+        elif (cell, offset) not in removed:
+            kept.append(line)
+    return kept
 
 
 def _back_up(assignment: Assignment, path: Path) -> Path:

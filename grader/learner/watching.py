@@ -96,7 +96,8 @@ class Watcher:
 
     def _result(self, work: Work, name: str, states: States, path: Path, both_edited: bool) -> ExerciseResult:
         announce = partial(self._show, states, f"Checking {name} ...", path, both_edited)
-        return self._checker.check(self._current, work, name, pictures=False, on_run=announce)
+        due = [each for each, state in states.items() if state is None]
+        return self._checker.check(self._current, work, name, pictures=False, due=due, on_run=announce)
 
     def _show(self, states: States, message: str, path: Path | None, both_edited: bool) -> None:
         page = Text(f"{self._current.settings.title}\n", "bold") + Text(f"{progress_line(states)}\n\n")

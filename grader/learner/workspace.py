@@ -7,7 +7,7 @@ from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable, read_source
-from grader.reading.stubs import read_stubs
+from grader.reading.stubs import read_handout
 from grader.reading.work import Work, holds_work
 
 
@@ -23,8 +23,8 @@ def working_file(assignment: Assignment) -> tuple[Path, bool]:
     present = [path for path in assignment.stubs if path.is_file()]
     if not present:
         raise Unreadable(f"Neither {' nor '.join(path.name for path in assignment.stubs)} is in {assignment.folder}.")
-    stubs = read_stubs(assignment)
-    edited = [path for path in present if holds_work(path, assignment, stubs)]
+    handout = read_handout(assignment)
+    edited = [path for path in present if holds_work(path, assignment, handout)]
     return max(edited, key=lambda path: path.stat().st_mtime, default=present[0]), len(edited) > 1
 
 

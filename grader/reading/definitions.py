@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from difflib import get_close_matches
 
-from grader.reading.names import FUNCTIONS
+from grader.reading.names import DEFINITIONS, FUNCTIONS
 from grader.reading.slicing import Slicer
 from grader.reading.statements import Statement
 from grader.reading.stubs import is_placeholder
@@ -57,7 +57,7 @@ def find_lookalike(
         for earlier in (slicer.statements[index] for index in reversed(slicer.binders[name]) if index < definition):
             if _is_finished_function(earlier) and earlier.text != slicer.statements[definition].text:
                 return name, earlier.line
-    nodes = [each.node for each in slicer.statements if isinstance(each.node, FUNCTIONS)][:_MAX_SIMILAR_NAMES]
+    nodes = [each.node for each in slicer.statements if isinstance(each.node, DEFINITIONS)][:_MAX_SIMILAR_NAMES]
     functions = {
         node.name.lower(): (node.name, node.lineno) for node in nodes if node.name not in (name, *other_exercises)
     }

@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from typing import TypeGuard
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_SCOPES = (*FUNCTIONS, ast.ClassDef, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
+_SCOPES = (*DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _CONSTANT_PARTS = (ast.Constant, ast.Tuple, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.expr_context)
 _BROKEN_BINDING = re.compile(r"^(?: *(?:def|class) +(\w+)|(\w+) *=|(?:import|from) .{0,200} (\w+) *$)", re.I | re.M)
 # These lists only choose which reading is tried first, so a name that they lack costs time and no point.
@@ -61,7 +62,7 @@ def names_in(node: ast.stmt, text: str) -> Names:
             # Parsed, but cannot be compiled. Running it raises the error that explains why.
             return Names(binds={getattr(node, "name", "")})
     names.uses_namespaces |= not _NAMESPACE_FUNCTIONS.isdisjoint(names.reads | names.reads_when_called)
-    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+    if isinstance(node, DEFINITIONS):
         names.replaces = {node.name}
     elif isinstance(node, ast.Assign):
         names.replaces = {part.id for target in node.targets for part in ast.walk(target) if _is_stored_name(part)}

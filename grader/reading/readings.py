@@ -1,14 +1,14 @@
 """The ways to read one answer out of a file. The first is the quickest, and the others are for when it loses points."""
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from functools import partial
 
 from grader.reading import definitions
 from grader.reading.modules import Modules, Slice
-from grader.reading.program import Program
+from grader.reading.program import Kind, Program
 from grader.reading.slicing import Slicer
 from grader.reading.source import Source
 from grader.reading.statements import Statement
@@ -20,11 +20,17 @@ _LOOKS_AROUND = {"importlib", "inspect", "open", "os", "pathlib", "sys"}
 
 
 class Reader:
-    """`exercises` are the assignment's, so that none is taken for a misspelling of another."""
+    """`exercises` are the assignment's, each with the other names that its checks ask for."""
 
-    def __init__(self, source: Source, exercises: Collection[str] = ()) -> None:
-        self.top_level, self._modules, self._exercises = TopLevel.of(source), Modules(source), exercises
-        self._slicer = Slicer(self.top_level.counted, self._modules.packages)
+    def __init__(
+        self,
+        source: Source,
+        exercises: Mapping[str, Collection[str]] | None = None,
+        kinds: Mapping[str, Kind] | None = None,
+    ) -> None:
+        self.top_level, self.modules = TopLevel.of(source), Modules(source)
+        self._exercises, self._kinds = exercises or {}, kinds or {}
+        self._slicer = Slicer(self.top_level.counted, self.modules.packages)
 
     def narrow(self, name: str) -> Program:
         """The answer, and the statements that it evidently needs."""
@@ -46,7 +52,7 @@ class Reader:
         results = definitions.results_over_functions(slicer.statements) if may_lack_code else set()
         if not results.isdisjoint(judged.statements):
             spared = copy(self)
-            spared._slicer = Slicer([each for each in slicer.statements if each not in results], self._modules.packages)
+            spared._slicer = Slicer([each for each in slicer.statements if each not in results], self.modules.packages)
             yield spared.narrow(name)
         is_entangled = (wide := self.wide(name)) != self.narrow(name)
         if is_entangled:
@@ -68,17 +74,20 @@ class Reader:
         # What changes the answer later, as `answer.scale = 2` does, counts up to the next binding of its name.
         later = (each for each in slicer.binders.get(name, ()) if index is not None and each > index)
         is_only_deleted = index is None and name in slicer.binders
-        statements = slicer.at(cut(slicer, [] if is_only_deleted else [(name, next(later, len(slicer.statements)))]))
-        if index is None:
-            return self._modules.complete(Program(name, statements, lookalike=lookalike), cut)
-        definition = slicer.statements[index]
-        data = frozenset(each for each in definition.names.reads_when_called if definitions.holds_data(slicer, each))
-        return self._modules.complete(Program(name, statements, definition, data, lookalike), cut)
+        wanted = [] if is_only_deleted else [(name, next(later, len(slicer.statements)))]
+        wanted += [(other, len(slicer.statements)) for other in self._exercises.get(name, ())]
+        kind = self._kinds.get(name, "function")
+        program = Program(name, slicer.at(cut(slicer, wanted)), lookalike=lookalike, kind=kind)
+        if index is not None:
+            definition = slicer.statements[index]
+            data = (each for each in definition.names.reads_when_called if definitions.holds_data(slicer, each))
+            program = replace(program, definition=definition, data_globals=frozenset(data))
+        return self.modules.complete(program, cut)
 
     def _whole(self, sliced: Program, definition: Statement | None) -> Program:
         statements = tuple(each for each in self.top_level.whole if each.node or each is definition)
         whole = replace(sliced, statements=statements, definition=definition, is_tentative=True)
-        return self._modules.complete(whole, None)
+        return self.modules.complete(whole, None)
 
 
 def bare(program: Program) -> Program:

@@ -9,9 +9,36 @@ from grader.course import Assignment
 from grader.errors import GraderFault
 from grader.reading.cells import parse_quietly
 from grader.reading.names import FUNCTIONS, root_name
-from grader.reading.program import Program
+from grader.reading.program import Kind, Program
+from grader.reading.statements import Statement
 
 TRY_IT_NOTE = "# Try it out, once the check passes."
+CODE_BLANK, TEXT_BLANK = "# YOUR CODE HERE", "YOUR ANSWER HERE"
+NOTEBOOK_SETUP = """# On Colab, upload the course's zip in the Files panel, and remove the # from the next line.
+# !unzip -qn "*.zip" && pip install -q msgspec "pytest>=8.4"
+import sys
+from pathlib import Path
+
+folders = [Path.cwd(), *Path.cwd().parents, *Path.cwd().iterdir()]
+sys.path[:0] = [str(folder) for folder in folders if (folder / "course.toml").is_file()][:1]
+from grader.notebook import check, hint"""
+
+
+class Part(msgspec.Struct, frozen=True):
+    """How a worksheet sets one exercise."""
+
+    kind: Kind
+    span: tuple[int, int]  # of its own cells, among the worksheet's lines
+    runs_in_order: bool
+    is_choice: bool  # its answer is picked and not computed, so a second try would be a second guess
+
+
+class Sheet(msgspec.Struct, frozen=True):
+    """A worksheet as it was handed out."""
+
+    lines: list[str]  # the `words` of each
+    statements: frozenset[str]  # the `gist` of each
+    parts: dict[str, Part]
 
 
 class RecordedStub(msgspec.Struct):
@@ -27,6 +54,14 @@ class Recording(msgspec.Struct, Generic[Recorded]):
     exercises: dict[str, Recorded]
     sources_digest: str
     stub_digests: dict[str, str]
+    sheet: Sheet | None = None
+
+    @property
+    def stubs(self) -> dict[str, str]:
+        return {name: each.stub for name, each in self.exercises.items()}
+
+
+Handout = Recording[RecordedStub]
 
 
 def read_recording(assignment: Assignment, kind: type[Recorded]) -> Recording[Recorded]:
@@ -41,18 +76,34 @@ def read_recording(assignment: Assignment, kind: type[Recorded]) -> Recording[Re
     return recording
 
 
-def read_stubs(assignment: Assignment) -> dict[str, str]:
-    return {name: each.stub for name, each in read_recording(assignment, RecordedStub).exercises.items()}
+def read_handout(assignment: Assignment) -> Handout:
+    return read_recording(assignment, RecordedStub)
+
+
+def words(line: str) -> str:
+    """The same whether the line is a comment, a text cell, or a text cell that Colab has made into a string."""
+    return " ".join(line.strip().strip("\"'").lstrip("# ").split())
+
+
+def gist(statement: Statement) -> str:
+    """The same whatever its comments, spaces and kind of quotes."""
+    return "".join("".join(statement.code_lines.values()).replace("'", '"').split())
 
 
 def is_blank(program: Program) -> bool:
-    """Whether the definition holds nothing but a docstring, `pass` or `raise NotImplementedError`."""
-    return isinstance(program.node, FUNCTIONS) and all(map(is_placeholder, program.node.body))
+    """Whether the answer holds nothing but a docstring, `pass`, `...` or `raise NotImplementedError`."""
+    is_empty = isinstance(program.node, FUNCTIONS) and all(map(is_placeholder, program.node.body))
+    return program.is_untouched or is_empty or is_blank_assignment(program.node)
+
+
+def is_blank_assignment(node: ast.stmt | None) -> bool:
+    return isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant) and node.value.value is ...
 
 
 def is_unchanged(program: Program, stub: str) -> bool:
     try:
-        return program.node is not None and _essence(program.node) == _essence(parse_quietly(stub).body[0])
+        node = program.node if program.kind in ("function", "class") else None
+        return node is not None and _essence(node) == _essence(parse_quietly(stub).body[0])
     except (RecursionError, ValueError):  # No stub is so deep, or has so long a number.
         return False
 
@@ -63,8 +114,10 @@ def parameter_count(stub: str) -> int:
 
 
 def is_started(program: Program, stub: str) -> bool:
-    is_there = bool(program.definition or program.lookalike)
-    return bool(program.written) or (is_there and not (is_blank(program) or is_unchanged(program, stub)))
+    if program.kind in ("text", "markdown"):
+        return bool(program.written)
+    is_there = bool(program.definition or program.lookalike or program.kind == "code")
+    return is_there and not (is_blank(program) or is_unchanged(program, stub))
 
 
 def is_bare_constant(node: ast.AST) -> bool:

@@ -4,57 +4,72 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.course import Assignment
-from grader.errors import GraderFault
 from grader.reading.definitions import is_result
-from grader.reading.program import Program
+from grader.reading.program import Kind, Program
 from grader.reading.readings import Reader
 from grader.reading.source import Source, Unreadable, read_source
-from grader.reading.stubs import is_started, read_stubs
+from grader.reading.stubs import Handout, is_started, read_handout
+from grader.reading.uses import names_used
+from grader.reading.worksheet import Worksheet
 from grader.reading.written import written_answer
 
 
 @dataclass(frozen=True)
 class Work:
-    """`programs` holds the first reading of each exercise, and `reader` gives the others."""
+    """`programs` holds the first reading of each exercise. `reader` and `worksheet` give the others."""
 
     source: Source
+    assignment: Assignment
+    handout: Handout
+    uses: dict[str, frozenset[str]]
     reader: Reader
+    worksheet: Worksheet | None
     programs: dict[str, Program]
 
     @classmethod
-    def of(cls, source: Source, assignment: Assignment, stubs: dict[str, str] | None = None) -> "Work":
-        """A caller that reads many files passes the `stubs`, which are otherwise read from the course."""
-        reader = Reader(source, assignment.exercises)
-        programs = {name: reader.first(name) for name in assignment.exercises}
-        if questions := [name for name, exercise in assignment.exercises.items() if exercise.written_points]:
-            stubs, statements = stubs or read_stubs(assignment), [*reader.top_level.whole, *reader.top_level.guards]
-            for name in questions:
-                text = written_answer(reader.narrow(name), source, statements, assignment, stubs)
-                programs[name] = replace(programs[name], written=text)
-        return cls(source, reader, programs)
+    def of(cls, source: Source, assignment: Assignment, handout: Handout | None = None, *, is_live: bool = False) -> "Work":
+        """A caller that reads many files passes the `handout`, which is otherwise read from the course."""
+        handout = handout or read_handout(assignment)
+        sheet, uses = handout.sheet, names_used(assignment, "learner")
+        kinds: dict[str, Kind] = {name: "text" for name, each in assignment.exercises.items() if each.written_points}
+        kinds |= {name: part.kind for name, part in sheet.parts.items()} if sheet else {}
+        reader = Reader(source, uses, kinds)
+        worksheet = Worksheet(source, reader, sheet, uses, is_live=is_live) if sheet else None
+        work = cls(source, assignment, handout, uses, reader, worksheet, {})
+        work.programs.update({name: work._first_reading(name, kinds.get(name)) for name in assignment.exercises})
+        return work
 
-    def answered(self, stubs: dict[str, str]) -> set[str]:
-        """The exercises with an answer, as opposed to the stub, a similar name, or a variable of their name."""
-        started = [program for name, program in self.programs.items() if is_started(program, stubs[name])]
-        functions = {each.name for each in started if each.definition and not is_result(each.definition, each.name)}
-        return functions | {each.name for each in started if each.written}
+    def is_started(self, name: str) -> bool:
+        return is_started(self.programs[name], self.handout.exercises[name].stub)
 
-    def is_begun(self, stubs: dict[str, str]) -> bool:
-        return any(is_started(program, stubs[name]) or program.lookalike for name, program in self.programs.items())
+    def answered(self) -> set[str]:
+        """The exercises with an answer, as opposed to the stub, a similar name, or a result under a function's name."""
+        return {name for name, program in self.programs.items() if self.is_started(name) and _is_answer(program)}
+
+    def is_begun(self) -> bool:
+        return any(self.is_started(name) or program.lookalike for name, program in self.programs.items())
+
+    def _first_reading(self, name: str, kind: Kind | None) -> Program:
+        worksheet, reader = self.worksheet, self.reader
+        if kind not in ("text", "markdown"):
+            is_in_order = worksheet and worksheet.sheet.parts[name].runs_in_order
+            return worksheet.program(name) if worksheet and is_in_order else reader.first(name)
+        if worksheet and kind == "markdown" and (text := worksheet.text(name)):
+            return Program(name, written=text, kind=kind)
+        statements = [*reader.top_level.whole, *reader.top_level.guards]
+        text = written_answer(reader.narrow(name), self.source, statements, self.assignment, self.handout)
+        return replace(reader.first(name), written=text)
 
 
-def read_solution(assignment: Assignment) -> Work:
-    try:
-        source = read_source(assignment.solution)
-    except (OSError, Unreadable) as error:
-        raise GraderFault(f"Cannot read the reference solution: {error}") from error
-    reader = Reader(source, assignment.exercises)
-    return Work(source, reader, {name: reader.wide(name) for name in assignment.exercises})
+def _is_answer(program: Program) -> bool:
+    if program.kind in ("function", "class"):
+        return bool(program.definition and not is_result(program.definition, program.name))
+    return program.kind != "variable" or bool(program.definition)
 
 
-def holds_work(path: Path, assignment: Assignment, stubs: dict[str, str]) -> bool:
+def holds_work(path: Path, assignment: Assignment, handout: Handout) -> bool:
     """False for the untouched stub, and for a file that defines none of the exercises."""
     try:
-        return Work.of(read_source(path), assignment, stubs).is_begun(stubs)
+        return Work.of(read_source(path), assignment, handout).is_begun()
     except (OSError, Unreadable):
         return True

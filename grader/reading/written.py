@@ -18,12 +18,12 @@ from grader.course import Assignment
 from grader.reading.program import Program
 from grader.reading.source import Source
 from grader.reading.statements import Statement
-from grader.reading.stubs import TRY_IT_NOTE
+from grader.reading.stubs import TRY_IT_NOTE, Handout, words
 
 _QUOTES = "(?:\"\"\"|''')"
 _STRING = re.compile(r"\w{0,2}(\"\"\"|'''|\"|')(.*)\1", re.S)
 _HEADING = re.compile(r"\d+\. `(\w+)`")
-_TOOL_CALL = re.compile(r"(check|hint)\(\W?\w+\W?\)|%%( .*)?|In ?\[[\d ]*\]:")
+TOOL_CALL = re.compile(r"(check|hint)\(\W?\w+\W?\)|%%( .*)?|In ?\[[\d ]*\]:")
 _ASSIGNED = re.compile(r"(\w{1,80}) *=")
 _MAX_SIMILAR_NAMES = 1000
 _MAX_CAPTION_WORDS = 5
@@ -54,13 +54,13 @@ class _Line:
 
 
 def written_answer(
-    program: Program, source: Source, statements: list[Statement], assignment: Assignment, stubs: dict[str, str]
+    program: Program, source: Source, statements: list[Statement], assignment: Assignment, handout: Handout
 ) -> str:
     """Empty if the question is untouched. `program` is the slice for its name, which may lead to text elsewhere."""
     lines = list(_lines(source, statements))
-    _classify(lines, program, statements, assignment, stubs)
+    _classify(lines, program, statements, assignment, handout)
     needed = {each for each in program.statements if not each.names.imports}
-    chosen = _around_question(lines, set(re.findall(r"\w{5,}", stubs[program.name].lower())))
+    chosen = _around_question(lines, set(re.findall(r"\w{5,}", handout.stubs[program.name].lower())))
     chosen |= {number for number, line in enumerate(lines) if line.statement in needed and line.kind in _OWN_KINDS}
     parts = [_without_wrapping(lines[first : last + 1], program.name) for first, last in _runs(lines, chosen)]
     for statement in (each for each in program.module_statements if not each.names.imports):
@@ -82,20 +82,19 @@ def _lines(source: Source, statements: list[Statement]) -> Iterator[_Line]:
         yield _Line("", number)
 
 
-def _words(line: str) -> str:
-    """The same whether the line is a comment, a text cell, or a text cell that Colab has made into a string."""
-    return " ".join(line.strip().strip("\"'").lstrip("#").split())
-
-
 def _classify(
-    lines: list[_Line], program: Program, statements: list[Statement], assignment: Assignment, stubs: dict[str, str]
+    lines: list[_Line], program: Program, statements: list[Statement], assignment: Assignment, handout: Handout
 ) -> None:
     name, others = program.name, assignment.exercises.keys() - {program.name}
-    kinds = {_words(line): _Kind.GIVEN for line in assignment.exercises[name].try_it.split("\n")}
-    for exercise, stub in sorted(stubs.items(), key=lambda pair: pair[0] == name):
-        questions = (_words(line) for line in stub.split("\n") if line.startswith("#"))
+    kinds = {words(line): _Kind.GIVEN for line in assignment.exercises[name].try_it.split("\n")}
+    for exercise, stub in sorted(handout.stubs.items(), key=lambda pair: pair[0] == name):
+        questions = (words(line) for line in stub.split("\n") if line.startswith("#"))
         kinds |= dict.fromkeys(questions, _Kind.QUESTION if exercise == name else _Kind.ELSEWHERE)
-    kinds[_words(TRY_IT_NOTE)] = _Kind.GIVEN
+    if sheet := handout.sheet:
+        own = sheet.lines[slice(*sheet.parts[name].span)]
+        given = {each for each in sheet.lines if not TOOL_CALL.fullmatch(each)} - {*kinds, f"{name} ="}
+        kinds |= {each: _Kind.GIVEN if each in own else _Kind.ELSEWHERE for each in given}
+    kinds[words(TRY_IT_NOTE)] = _Kind.GIVEN
     bound = {each for statement in statements if statement.node for each in statement.names.binds} | {*vars(builtins)}
     assigned = [found[1] for line in lines if (found := _ASSIGNED.match(line.text)) and found[1] not in others]
     spelt = next(iter(get_close_matches(name, assigned[-_MAX_SIMILAR_NAMES:], 1, 0.8)), name)
@@ -106,13 +105,13 @@ def _classify(
     headings = dict.fromkeys(others, _Kind.ELSEWHERE) | {name: _Kind.HEADING}
     is_quoted = False
     for line in lines:
-        words = _words(line.text)
-        if not words:
+        said = words(line.text)
+        if not said:
             line.kind = _Kind.BLANK
-        elif heading := _HEADING.fullmatch(words):
+        elif heading := _HEADING.fullmatch(said):
             line.kind = headings.get(heading[1], _Kind.PROSE)
-        elif words in kinds or _TOOL_CALL.fullmatch(words):
-            line.kind = kinds.get(words, _Kind.GIVEN)
+        elif said in kinds or TOOL_CALL.fullmatch(said):
+            line.kind = kinds.get(said, _Kind.GIVEN)
         elif line.statement and not (is_quoted and of_statements[line.statement] is _Kind.CODE):
             line.kind = of_statements[line.statement]
         elif line.text.lstrip().startswith("#") and not is_quoted:
@@ -172,9 +171,9 @@ def _around_question(lines: list[_Line], topic: set[str]) -> set[int]:
 def _caption_above(lines: list[_Line], number: int, topic: set[str]) -> list[int]:
     """A short comment directly above code is about that code, unless it touches the question or shares its words."""
     comments = list(takewhile(lambda at: lines[at].kind is _Kind.COMMENT, reversed(range(number))))
-    words = [word for at in comments for word in re.findall(r"\w+", lines[at].text.lower())]
+    said = [word for at in comments for word in re.findall(r"\w+", lines[at].text.lower())]
     stands_apart = comments and ((above := lines[comments[-1] - 1]).kind is _Kind.CODE or not above.text.strip())
-    return comments if stands_apart and len(words) <= _MAX_CAPTION_WORDS and topic.isdisjoint(words) else []
+    return comments if stands_apart and len(said) <= _MAX_CAPTION_WORDS and topic.isdisjoint(said) else []
 
 
 def _runs(lines: list[_Line], chosen: set[int]) -> list[tuple[int, int]]:

@@ -5,13 +5,16 @@ from typing import Annotated, Literal
 import msgspec
 
 from grader.running.descriptions import MAX_FIGURES, Figure, Fit
-from grader.running.values import Packed, Pointer
+from grader.running.values import Packed
 
 Form = Literal["arrays", "tensors", "tensors64"]
-Scope = Literal["answer", "helper", "probe"]
+Scope = Literal["answer", "variable", "helper", "probe"]
 MAX_MESSAGE_CHARACTERS = 4000
 PROGRESS_FILE = ".line"  # in the scratch folder: the line of the top-level statement that is running
-ANSWER = Pointer(-1, "function")  # stands for the learner's function itself
+MAX_PASSED_OVER = 200
+# A pointer with one of these numbers stands for the learner's or the helpers' definition that its `kind` names.
+ANSWER, HELPER = -1, -2
+FIRST_CALLBACK = -3  # and from here downwards, for a function of the check's, which stays with the supervisor
 
 
 class Prepare(msgspec.Struct, tag=True):
@@ -29,6 +32,16 @@ class Step(msgspec.Struct, array_like=True):
     line: int
     text: str
     spares_answer: bool = False
+    starts_cell: bool = False
+    lends: tuple[str, ...] = ()  # the names that are given the reference's values after it
+
+
+class Lent(msgspec.Struct, array_like=True):
+    """The reference's statements for an earlier exercise, and the names to delete once they have run."""
+
+    name: str
+    statements: tuple[str, ...]
+    withheld: tuple[str, ...]
 
 
 class Load(msgspec.Struct, tag=True):
@@ -45,6 +58,15 @@ class Load(msgspec.Struct, tag=True):
     spare_threads: bool = False
     by_hand: tuple[str, ...] = ()
     watched_libraries: tuple[str, ...] = ()  # the groups in which the guard looks for replaced functions
+    lent: tuple[Lent, ...] = ()
+
+
+class Resume(msgspec.Struct, tag=True):
+    """Runs further statements in the same namespace. They are the answer `name` itself if `is_own`."""
+
+    name: str
+    steps: list[Step]
+    is_own: bool
 
 
 class Call(msgspec.Struct, tag=True):
@@ -54,6 +76,14 @@ class Call(msgspec.Struct, tag=True):
     keywords: dict[str, Packed] = {}
     form: Form = "arrays"
     shared: list[int] = []  # the arguments whose data follows as files
+
+
+class Callback(msgspec.Struct):
+    """The child asks for the result of one of the check's functions. It is the one message without a seal."""
+
+    number: int
+    arguments: list[Packed]
+    keywords: dict[str, Packed]
 
 
 class Error(msgspec.Struct):
@@ -69,12 +99,13 @@ class Reply(msgspec.Struct):
     changed_arguments: list[int] = []
     figures: Annotated[list[Figure], msgspec.Meta(max_length=MAX_FIGURES)] = []
     fits: list[Fit] = []
-    # After a load: the first error of a statement, which did not stop the others.
-    passed_over: Error | None = None
+    # After a load: each statement that raised, by its line, which did not stop the others.
+    passed_over: Annotated[list[tuple[int, Error]], msgspec.Meta(max_length=MAX_PASSED_OVER)] = []
+    figures_drawn: int = 0  # by the top-level statements so far
     took_shortcuts: bool = False
     ready_made: Annotated[str, msgspec.Meta(max_length=80)] = (
         ""  # the library function that did a by-hand answer's work
     )
 
 
-Request = Prepare | Load | Call
+Request = Prepare | Load | Resume | Call

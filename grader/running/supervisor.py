@@ -6,6 +6,7 @@ import shutil
 import signal
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 from itertools import permutations
@@ -22,7 +23,7 @@ from grader.running.channel import Channel, Closed, TooLarge
 from grader.running.child import guard
 from grader.running.confinement import SCRATCH_IN_JAIL
 from grader.running.launchers import ForkLauncher, Launcher
-from grader.running.messages import PROGRESS_FILE, Call, Prepare, Reply, Request
+from grader.running.messages import PROGRESS_FILE, Call, Callback, Prepare, Reply, Request
 from grader.running.values import Array
 
 MAX_REPLY_BYTES = 32 * 2**20
@@ -109,7 +110,7 @@ class Supervisor:
         self._cpu_at_start = self._cpu_seconds()
         self._asleep = 0.0
 
-    def request(self, request: Request) -> Reply:
+    def request(self, request: Request, call_back: Callable[[Callback], Reply] | None = None) -> Reply:
         if self._ended:
             raise self._ended
         self._last_look = time.monotonic()
@@ -117,7 +118,10 @@ class Supervisor:
         try:
             self._send(request)
             self._sending = False
-            body, seal = _split(self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received)))
+            body, seal = self._receive()
+            while call_back and seal == guard.NO_SEAL:
+                self._serve_callback(body, call_back)
+                body, seal = self._receive()
             self._received += len(body)
             self._check_seal(body, seal)
             reply = decode_reply(body)
@@ -133,6 +137,21 @@ class Supervisor:
         if reply.error or reply.passed_over:
             self._blame_full_disk()
         return reply
+
+    def _receive(self) -> tuple[memoryview, bytes]:
+        return _split(self._channel.receive(min(MAX_REPLY_BYTES, _MAX_BYTES_IN_ALL - self._received)))
+
+    def _serve_callback(self, body: memoryview, call_back: Callable[[Callback], Reply]) -> None:
+        """Its time counts as the child's, which could otherwise keep us busy for ever."""
+        begun = time.thread_time()
+        try:
+            result = call_back(msgspec.msgpack.decode(body, type=Callback))
+        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+            raise Ended("bad-reply") from error
+        self._asleep += time.thread_time() - begun
+        self._last_look, self._sending = time.monotonic(), True
+        self._channel.send(result)
+        self._sending = False
 
     def _check_seal(self, body: memoryview, seal: bytes) -> None:
         self._replies += 1
@@ -188,9 +207,13 @@ class Supervisor:
             return text
         return text.replace(str(self._scratch), ".").replace(f"/{SCRATCH_IN_JAIL}/{self._scratch.name}", ".")
 
-    def output(self, max_bytes: int) -> str:
-        """The start of what the child has printed."""
-        self._child.output.seek(0)
+    @property
+    def output_size(self) -> int:
+        return os.fstat(self._child.output.fileno()).st_size
+
+    def output(self, start: int, max_bytes: int) -> str:
+        """A part of what the child has printed."""
+        self._child.output.seek(start)
         return self._child.output.read(max_bytes).decode(errors="replace")
 
     def close(self) -> None:
@@ -255,7 +278,7 @@ class Supervisor:
             return 0
 
     def _check_output(self) -> None:
-        if os.fstat(self._child.output.fileno()).st_size > self._limits.output_kb * 1024:
+        if self.output_size > self._limits.output_kb * 1024:
             raise Ended("output")
 
     def _check_scratch(self) -> None:

@@ -51,7 +51,7 @@ def try_guards(sandbox: Sandbox | None) -> dict[str, bool]:
                     reply = child.request(Load("", code, [Step(1, code)], (), "", 1, 0))
                 except Ended as ended:
                     return ended.how
-            return reply.passed_over.kind if reply.passed_over else "failed" if reply.error else "allowed"
+            return reply.passed_over[0][1].kind if reply.passed_over else "failed" if reply.error else "allowed"
 
         refusals = ("PermissionError", "FileNotFoundError")
         findings = {claim: outcome(code) == "allowed" for claim, code in _NEEDED.items()}

@@ -46,8 +46,25 @@ class Mapping(msgspec.Struct, tag=True, array_like=True):
     items: list[tuple[str | int | float | bool, "Packed"]]
 
 
+class Set(msgspec.Struct, tag=True, array_like=True):
+    items: list[str | int | float | bool]
+
+
+class Slice(msgspec.Struct, tag=True, array_like=True):
+    """With no bounds at all, it is `...`."""
+
+    bounds: tuple[int | None, int | None, int | None] | None
+
+
 class Table(msgspec.Struct, tag=True, array_like=True):
     columns: list[tuple[str, Array | ObjectArray]]
+
+
+class Labelled(msgspec.Struct, tag=True, array_like=True):
+    """A pandas table or series, with its index."""
+
+    values: Table | Array | ObjectArray
+    index: Array | ObjectArray
 
 
 class Pointer(msgspec.Struct, tag=True, array_like=True):
@@ -57,11 +74,18 @@ class Pointer(msgspec.Struct, tag=True, array_like=True):
     kind: Annotated[str, msgspec.Meta(max_length=80)]
 
 
-Packed = None | bool | int | float | str | Array | ObjectArray | Tuple | List | Mapping | Table | Pointer
+class Remote:
+    """The base of whatever stands for an object that is elsewhere. It is never data."""
 
 
-def pack(value: Any, refer: Callable[[Any], Pointer]) -> Packed:
-    """`refer` is asked about everything that is not data."""
+Plain = None | bool | int | float | str | Array | ObjectArray
+Packed = Plain | Tuple | List | Mapping | Set | Slice | Table | Labelled | Pointer
+
+
+def pack(value: Any, refer: Callable[[Any], Pointer], *, labelled: bool = False) -> Packed:
+    """`refer` is asked about everything that is not data. Unless `labelled`, pandas' objects lose their index."""
+    if labelled and (_is_instance(value, "pandas", "DataFrame") or _is_instance(value, "pandas", "Series")):
+        return Labelled(pack(value, refer), _pack_array(value.index.to_numpy(), refer))  # type: ignore[arg-type]
     if isinstance(value, np.generic | np.ndarray):
         return str(value) if isinstance(value, str) else _pack_array(np.asarray(value), refer)
     if value is None or isinstance(value, bool):
@@ -73,16 +97,21 @@ def pack(value: Any, refer: Callable[[Any], Pointer]) -> Packed:
     if isinstance(value, str):
         return value.encode(errors="replace").decode()
     if isinstance(value, list | tuple):
-        return (Tuple if isinstance(value, tuple) else List)([pack(item, refer) for item in value])
+        return (Tuple if isinstance(value, tuple) else List)([pack(item, refer, labelled=labelled) for item in value])
     if isinstance(value, dict) and all(map(_is_key, keys := [*map(_as_python, value)])):
-        return Mapping([(key, pack(item, refer)) for key, item in zip(keys, value.values(), strict=True)])
+        items = (pack(item, refer, labelled=labelled) for item in value.values())
+        return Mapping(list(zip(keys, items, strict=True)))
+    if isinstance(value, set | frozenset) and all(map(_is_key, keys := [*map(_as_python, value)])):
+        return Set(sorted(keys, key=repr))
+    if value is ... or (isinstance(value, slice) and _has_whole_bounds(value)):
+        return Slice(None if value is ... else tuple(map(_as_python, (value.start, value.stop, value.step))))  # type: ignore[arg-type]
     if _is_instance(value, "pandas", "DataFrame"):
         return Table([(str(name), _pack_array(column.to_numpy(), refer)) for name, column in value.items()])
     if _is_instance(value, "tensorflow", "TensorShape") and value.rank is not None:
         return pack(tuple(value), refer)
     if _is_instance(value, "scipy.sparse", "sparray") or _is_instance(value, "scipy.sparse", "spmatrix"):
         return pack(value.toarray(), refer)
-    if isinstance(value, range) or (hasattr(type(value), "__array__") and not _is_symbolic(value)):
+    if isinstance(value, range) or (hasattr(type(value), "__array__") and not _has_no_values(value)):
         return _pack_array(np.asarray(value), refer)
     return refer(value)
 
@@ -112,6 +141,12 @@ def unpack(packed: Packed, resolve: Callable[[Pointer], Any]) -> Any:
                 return each(items)
             case Mapping(pairs):
                 return dict(zip([key for key, _ in pairs], each([item for _, item in pairs]), strict=True))
+            case Set(members):
+                return set(each(members))
+            case Slice(bounds):
+                return slice(*bounds) if bounds else ...
+            case Labelled(values, index):
+                return _with_index(one(values), one(index))
             case Table(columns):
                 return _table([name for name, _ in columns], each([column for _, column in columns]))
             case Pointer():
@@ -127,6 +162,20 @@ def _as_python(key: Any) -> Any:
 
 def _is_key(key: Any) -> bool:
     return type(key) in (str, float, bool) or (type(key) is int and abs(key) < 2**63)
+
+
+def _has_whole_bounds(value: slice) -> bool:
+    return all(each is None or isinstance(each, int | np.integer) for each in (value.start, value.stop, value.step))
+
+
+def _with_index(values: Any, index: Any) -> Any:
+    import pandas as pd
+
+    if np.ndim(index) != 1 or not np.ndim(values):
+        raise ValueError("not an index and its values")
+    if not isinstance(values, pd.DataFrame):
+        return pd.Series(values, index)
+    return values.set_axis(index) if len(values.columns) else pd.DataFrame(index=index)
 
 
 def _table(names: list[str], columns: list[Any]) -> Any:
@@ -159,5 +208,6 @@ def _is_instance(value: object, module: str, name: str) -> bool:
     return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
 
 
-def _is_symbolic(value: object) -> bool:
-    return type(value).__name__ in ("KerasTensor", "SymbolicTensor")
+def _has_no_values(value: object) -> bool:
+    """A symbolic tensor, or the handle of an object in a child."""
+    return type(value).__name__ in ("KerasTensor", "SymbolicTensor") or isinstance(value, Remote)

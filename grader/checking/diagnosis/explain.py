@@ -54,7 +54,7 @@ def _explain(problem: BaseException, program: Program, arguments: tuple[Any, ...
     if isinstance(problem, Raised):
         return _explain_raised(problem, program)
     if isinstance(problem, Mismatch):
-        problem = explain_mismatch(problem, program.name, arguments)
+        problem = explain_mismatch(problem, program.name, None if program.kind == "variable" else arguments)
     if not isinstance(problem, Failure):
         problem = Failure("check-failed", seen=str(problem).split("\n")[0][:_MAX_ASSERTION_CHARACTERS])
     return _diagnosis("wrong", problem, line_near(program, problem.near))
@@ -86,6 +86,8 @@ def not_started(program: Program) -> Finding:
     if program.lookalike is None:
         line = program.definition.line if program.definition else None
         why, step = "This is still the stub.", "Read its description, and begin."
+        if program.kind == "markdown":
+            why, step = "Nothing is written here yet.", "Write your answer in its text cell, and save the notebook."
         return Finding(cause="not-started", line=line, why=why, step=step)
     name, line = program.lookalike
     if name == program.name:
@@ -141,7 +143,8 @@ def _explain_raised(raised: Raised, program: Program) -> Diagnosis:
     if hold := hold_for_error(error):
         return Diagnosis("held", msgspec.structs.replace(hold, line=line))
     if error.kind == "NotImplementedError" and line and definition:
-        if line in definition.span:
+        functions = (each for each in program.statements if each.names.has_definition and each is not definition)
+        if not any(line in each.span for each in functions):
             why, step = "The stub's `raise NotImplementedError` is still there.", "Replace it with your answer."
             return Diagnosis("not_started", Finding(cause="not-started", line=line, why=why, step=step))
         why, step = "Your answer calls a function that you have not written yet.", "Finish that one first."

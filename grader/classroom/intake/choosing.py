@@ -19,7 +19,7 @@ from grader.reading.source import (
     parse_source,
     refuse_if_too_large,
 )
-from grader.reading.stubs import read_stubs
+from grader.reading.stubs import read_handout
 from grader.reading.submission import Submission
 from grader.reading.work import Work
 
@@ -46,7 +46,7 @@ class _Candidate:
 
 class Chooser:
     def __init__(self, assignment: Assignment) -> None:
-        self._assignment, self._stubs = assignment, read_stubs(assignment)
+        self._assignment, self._handout = assignment, read_handout(assignment)
         names = "|".join(assignment.exercises)
         self._mention = re.compile(
             rf"(def|class)\s+({names})\b|\b({names})\s*[=:]|import.{{0,300}}\b({names})\b".encode()
@@ -122,10 +122,10 @@ class Chooser:
         submission = _submission(delivery, files, file)
         if submission.source:
             with suppress(Unreadable, RecursionError):
-                work = Work.of(submission.source, self._assignment, self._stubs)
-                answers = {name: Canonical.of(work.programs[name]).digest for name in work.answered(self._stubs)}
+                work = Work.of(submission.source, self._assignment, self._handout)
+                answers = {name: Canonical.of(work.programs[name].focused).digest for name in work.answered()}
                 imports = {stem(path).rpartition("/")[2] for each in work.programs.values() for path, _ in each.modules}
-                return _Candidate(delivery, file, submission, answers, imports, work.is_begun(self._stubs))
+                return _Candidate(delivery, file, submission, answers, imports, work.is_begun())
         return _Candidate(delivery, file, submission, {}, set(), True)
 
     def _best(self, candidates: list[_Candidate]) -> list[_Candidate]:

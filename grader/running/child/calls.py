@@ -3,8 +3,8 @@
 import copy
 import os
 import sys
-from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -12,39 +12,48 @@ from typing import Any
 import numpy as np
 
 from grader.running import child
-from grader.running.child import guard, keras, libraries, seeding, snapshots
+from grader.running.channel import Channel
+from grader.running.child import guard, keras, libraries, objects, seeding, snapshots
 from grader.running.child.by_hand import CallWatch
+from grader.running.child.callbacks import Callbacks
 from grader.running.child.keras import shortcuts
-from grader.running.child.loading import Loaded
+from grader.running.child.loading import Loaded, lent_values
 from grader.running.child.tracebacks import describe_error
-from grader.running.messages import ANSWER, Call, Form, Load, Reply
+from grader.running.descriptions import Fit
+from grader.running.messages import ANSWER, HELPER, MAX_PASSED_OVER, Call, Form, Load, Reply, Resume
 from grader.running.values import Array, Packed, Pointer, pack, unpack
 
 
 class Calls:
-    def __init__(self, scratch: str) -> None:
-        self._scratch = scratch
+    def __init__(self, scratch: str, channel: Channel) -> None:
+        self._scratch, self._callbacks = scratch, Callbacks(channel)
         self._objects: list[Any] = []
         self._helpers: dict[str, Any] = {}
         self._by_hand: CallWatch | None = None
+        self._drawn: list[Any] = []  # the figures of the top-level statements
 
     def load(self, request: Load) -> Reply:
-        """Replies whether the exercise's name is defined."""
         if not self._helpers:
             self._set_up(request)
         shortcuts.begin(stock=request.stock)
         seeding.reseed(request.seed, request.offset, keras.is_ready())
         with self._watching(counts=False):
-            self._loaded = loaded = Loaded(request, Path(self._scratch))
-        # What the top-level statements have drawn or trained is not the answer's.
-        if keras.is_ready():
-            _child_module("keras.training").take_fits()
-        if libraries.matplotlib_is_ready():
-            _child_module("figures").discard_figures()
-        defined = request.name in loaded.namespace
-        if not defined and (cause := loaded.why_undefined(request.name)):
-            raise cause
-        return Reply(defined, passed_over=describe_error(loaded.errors[0][1]) if loaded.errors else None)
+            self._loaded = Loaded(request, Path(self._scratch), lent_values(request.lent))
+        if request.lent:
+            self._take_traces()
+            seeding.reseed(request.seed, request.offset, keras.is_ready())
+        self._drawn = []
+        return self.resume(Resume(request.name, request.steps, is_own=False))
+
+    def resume(self, request: Resume) -> Reply:
+        """Replies whether the exercise's name is defined."""
+        with self._watching(counts=request.is_own):
+            raised = self._loaded.run(request.steps, request.name)[:MAX_PASSED_OVER]
+        reply = Reply(request.name in self._loaded.namespace, fits=self._take_traces(), figures_drawn=len(self._drawn))
+        reply.passed_over = [(step.line, describe_error(error)) for step, error in raised]
+        if not reply.value and (cause := self._loaded.why_undefined(request.name)):
+            reply.error = describe_error(cause)
+        return reply
 
     def call(self, request: Call, shared: dict[int, np.ndarray]) -> Reply:
         values = (shared[n] if n in shared else unpack(each, self._resolve) for n, each in enumerate(request.arguments))
@@ -52,24 +61,33 @@ class Calls:
         keywords = {
             name: _in_form(unpack(each, self._resolve), request.form) for name, each in request.keywords.items()
         }
-        is_answer, audit = request.scope == "answer", sys.audit
-        originals = tuple(map(_snapshot, arguments, request.arguments)) if is_answer else ()
+        is_answer, audit, given = request.scope == "answer", sys.audit, [*arguments, *keywords.values()]
+        packed = (*request.arguments, *request.keywords.values())
+        originals = tuple(map(_snapshot, given, packed)) if is_answer else ()
         try:
             with self._watching(is_answer=is_answer):
                 result = self._function(request)(*arguments, **keywords)
-            reply = Reply(pack(result, self._refer))
+            reply = Reply(pack(result, self._refer, labelled=request.scope == "variable"))
+            if request.scope == "variable" and libraries.matplotlib_is_ready():
+                reply.figures = _child_module("figures").describe_those_of(result)
         except BaseException as error:
             cause = self._loaded.why_undefined(error.name) if isinstance(error, NameError) else None
             reply = Reply(error=describe_error(cause or error))
         # What has replaced a function below could put it back before the reply is sealed.
         audit(guard.LOOK)
-        reply.changed_arguments = [n for n, original in enumerate(originals) if _differs(original, arguments[n])]
+        reply.changed_arguments = [n for n, original in enumerate(originals) if _differs(original, given[n])]
         reply.ready_made = self._by_hand.found[:80] if self._by_hand else ""
         if keras.is_ready():
             reply.fits = _child_module("keras.training").take_fits()
         if is_answer and libraries.matplotlib_is_ready():
             reply.figures = _child_module("figures").take_figures()
         return reply
+
+    def _take_traces(self) -> list[Fit]:
+        """What the top-level statements have drawn or trained must not pass for the work of a later call."""
+        if libraries.matplotlib_is_ready():
+            self._drawn += _child_module("figures").take_undescribed()
+        return _child_module("keras.training").take_fits() if keras.is_ready() else []
 
     def _set_up(self, request: Load) -> None:
         """The last moment at which no learner code has run."""
@@ -79,7 +97,7 @@ class Calls:
         self._by_hand = CallWatch(request.by_hand, self._scratch) if request.by_hand else None
         # The watch may have put stand-ins into NumPy.
         measuring = snapshots.take(request.watched_libraries, outdated=["numpy"] if self._by_hand else [])
-        sys.audit(guard.WATCH, [*snapshots.take([snapshots.ENGINE]), snapshots.of(_OBJECT_PROBES)], True)
+        sys.audit(guard.WATCH, [*snapshots.take([snapshots.ENGINE]), snapshots.of(objects.PROBES)], True)
         sys.audit(guard.WATCH, [*measuring, snapshots.of(self._helpers)], False)
 
     def _watching(self, **settings: bool) -> AbstractContextManager[None]:
@@ -87,24 +105,25 @@ class Calls:
 
     def _function(self, request: Call) -> Any:
         if request.scope == "answer":
-            return self._loaded.answer
+            return self._loaded.value_of(request.name)
+        if request.scope == "variable":
+            # A cell that has no name is known by what it has drawn.
+            return partial(self._loaded.value_of, request.name) if request.name else lambda first: self._drawn[first:]
         if request.scope == "helper":
             return self._helpers[request.name]
         module, _, name = request.name.rpartition(".")
-        return getattr(_child_module(module), name) if module else _OBJECT_PROBES[name]
+        return getattr(_child_module(module), name) if module else objects.PROBES[name]
 
-    def _resolve(self, reference: Pointer) -> Any:
-        return self._loaded.answer if reference == ANSWER else self._objects[reference.number]
+    def _resolve(self, pointer: Pointer) -> Any:
+        if pointer.number == ANSWER:
+            return self._loaded.value_of(pointer.kind)
+        if pointer.number == HELPER:
+            return self._helpers[pointer.kind]
+        return self._callbacks.stand_in(pointer.number) if pointer.number < 0 else self._objects[pointer.number]
 
     def _refer(self, value: Any) -> Pointer:
         self._objects.append(value)
         return Pointer(len(self._objects) - 1, type(value).__name__[:80])
-
-
-_OBJECT_PROBES: dict[str, Callable[..., Any]] = {
-    "getattr": getattr,
-    "call": lambda function, /, *arguments, **keywords: function(*arguments, **keywords),
-}
 
 
 def _in_form(value: Any, form: Form) -> Any:

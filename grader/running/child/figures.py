@@ -47,14 +47,23 @@ def hook_pyplot() -> None:
 
 
 def take_figures() -> list[descriptions.Figure]:
-    figures = [figure for figure in _created if figure.axes][-descriptions.MAX_FIGURES :]
-    discard_figures()
-    return [_describe(figure) for figure in figures]
+    return describe_those_of(take_undescribed())
 
 
-def discard_figures() -> None:
+def take_undescribed() -> list[Figure]:
+    figures = list(_created)
     _created.clear()
     plt.close("all")
+    return figures
+
+
+def describe_those_of(value: Any) -> list[descriptions.Figure]:
+    """The figures of a figure, of axes, of one of seaborn's grids, or of several of those."""
+    is_several = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.dtype == object)
+    parts = (value.flat if isinstance(value, np.ndarray) else value) if is_several else [value]
+    owners = (part if isinstance(part, Figure) else getattr(part, "figure", None) for part in parts)
+    figures = dict.fromkeys(each for each in owners if isinstance(each, Figure) and each.axes)
+    return [_describe(figure) for figure in list(figures)[-descriptions.MAX_FIGURES :]]
 
 
 def figure_numbered(number: int) -> Figure:

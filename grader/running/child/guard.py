@@ -22,6 +22,7 @@ Alarm = Literal["looked", "engine", "library"]
 ALARMS: tuple[Alarm, ...] = ("looked", "engine", "library")
 Snapshot = tuple[Any, dict[str, Any], list[Any]]  # a namespace, a copy of it, and its values when last looked at
 SEAL_BYTES = 32
+NO_SEAL = bytes(SEAL_BYTES)
 HELPERS_FILE = "helpers.py"
 # Our own events. Only the loop may raise the first two; the others can do no more than raise the alarm.
 BEGIN, SEAL = "tensorgrade.begin", "tensorgrade.seal"

@@ -6,11 +6,12 @@ import ast
 import re
 import sys
 import types
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from grader.running.child.tracebacks import FILE_NAME, MODULE_NAME
-from grader.running.messages import PROGRESS_FILE, Load, Step
+from grader.running.messages import PROGRESS_FILE, Lent, Load, Step
 
 _own_modules: set[str] = set()
 
@@ -18,37 +19,48 @@ _own_modules: set[str] = set()
 class Loaded:
     """The learner's statements, run in a new namespace."""
 
-    def __init__(self, request: Load, scratch: Path) -> None:
-        self._name, self._path, self._flags = request.name, scratch / FILE_NAME, 0
+    def __init__(self, request: Load, scratch: Path, lent: dict[str, Any]) -> None:
+        self._scratch, self._path, self._flags, self._lent = scratch, scratch / FILE_NAME, 0, lent
         # `tf.function` reads the source from the file.
         self._path.write_text(request.text, encoding="utf-8")
         module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__, self.namespace = str(self._path), vars(module)
+        # Jupyter has `display` ready.
+        self.namespace.update(lent, display=lambda *values, **_: print(*values))
         _install_modules(request.modules, scratch / "modules")
-        self.errors: list[tuple[str, BaseException]] = []
-        with (scratch / PROGRESS_FILE).open("wb", buffering=0) as self._progress:
-            errors = [self._run(step) for step in request.steps]
-            for step, error in zip(request.steps, errors, strict=True):
+        self.errors: list[tuple[Step, BaseException]] = []
+
+    def run(self, steps: list[Step], answer: str) -> list[tuple[Step, BaseException]]:
+        """Gives those that raised."""
+        raised = []
+        with (self._scratch / PROGRESS_FILE).open("wb", buffering=0) as self._progress:
+            errors = [self._run(step, answer) for step in steps]
+            for step, error in zip(steps, errors, strict=True):
                 # A cell may stand above the one that it needs.
                 is_early = isinstance(error, NameError) and error.name in self.namespace
-                if (error := self._run(step) if is_early else error) is not None:
-                    self.errors.append((step.text, error))
+                if (error := self._run(step, answer) if is_early else error) is not None:
+                    raised.append((step, error))
+        self.errors += raised
+        return raised
 
-    @property
-    def answer(self) -> Any:
-        return self.namespace[self._name]
+    def value_of(self, name: str) -> Any:
+        if name not in self.namespace:
+            raise self.why_undefined(name) or NameError(f"name {name!r} is not defined")
+        return self.namespace[name]
 
     def why_undefined(self, name: str | None) -> BaseException | None:
         """The error of the statement that should have defined the name, traced back to the first cause."""
         cause = None
-        for text, error in reversed(self.errors):
-            if name and re.search(rf"\b{re.escape(name)}\b|import \*", text):
+        for step, error in reversed(self.errors):
+            if name and re.search(rf"\b{re.escape(name)}\b|import \*", step.text):
                 cause, name = error, error.name if isinstance(error, NameError) else None
         return cause
 
-    def _run(self, step: Step) -> BaseException | None:
-        kept = {self._name: self.answer} if step.spares_answer and self._name in self.namespace else {}
+    def _run(self, step: Step, answer: str) -> BaseException | None:
+        kept = {answer: self.namespace[answer]} if step.spares_answer and answer in self.namespace else {}
         try:
+            if step.starts_cell and (pyplot := sys.modules.get("matplotlib.pyplot")):
+                pyplot.close("all")
             self._progress.seek(0)
             self._progress.write(step.line.to_bytes(8))
             tree = ast.increment_lineno(ast.parse(step.text), step.line - 1)
@@ -61,7 +73,28 @@ class Loaded:
             return error
         finally:
             self.namespace.update(kept)
+            self._lend(step.lends)
         return None
+
+    def _lend(self, names: tuple[str, ...]) -> None:
+        for name in filter(self._lent.__contains__, names):
+            modules = (vars(sys.modules[each]) for each in _own_modules if each in sys.modules)
+            for namespace in (self.namespace, *(each for each in modules if name in each)):
+                namespace[name] = self._lent[name]
+
+
+def lent_values(loans: tuple[Lent, ...]) -> dict[str, Any]:
+    """Runs the reference's code apart from the learner's, and leaves no text of it behind."""
+    values = {}
+    for loan in loans:
+        namespace: dict[str, Any] = {"__name__": "lent"}
+        for text in loan.statements:
+            with suppress(Exception):
+                exec(compile(text, "<lent>", "exec", dont_inherit=True, optimize=2), namespace)
+        values |= {loan.name: namespace[loan.name]} if loan.name in namespace else {}
+        for name in loan.withheld:
+            namespace.pop(name, None)
+    return values
 
 
 def _install_modules(modules: tuple[tuple[str, str], ...], folder: Path) -> None:

@@ -20,7 +20,7 @@ from grader.running.child.calls import Calls
 from grader.running.child.imitation import Imitation
 from grader.running.child.keras import shortcuts
 from grader.running.child.tracebacks import describe_error
-from grader.running.messages import Call, Load, Prepare, Reply, Request
+from grader.running.messages import Call, Load, Prepare, Reply, Request, Resume
 from grader.running.values import Array
 
 _REQUEST_DECODER = msgspec.msgpack.Decoder(Request)
@@ -28,7 +28,8 @@ _REQUEST_DECODER = msgspec.msgpack.Decoder(Request)
 
 def serve(connection: socket, confine: Callable[[str], str]) -> None:
     """`confine` is given the scratch folder, and says where that is afterwards."""
-    channel, calls, imitation = Channel(connection), Calls(""), Imitation()
+    channel, imitation = Channel(connection), Imitation()
+    calls = Calls("", channel)
     audit, encode = sys.audit, msgspec.msgpack.encode
     seals: list[bytes] = []
     guard.install()
@@ -42,9 +43,11 @@ def serve(connection: socket, confine: Callable[[str], str]) -> None:
                     _settle_in(scratch := confine(request.scratch))
                     imitation.begin(request.imitated_readable, scratch)
                     audit(guard.BEGIN, scratch)
-                    calls, reply = Calls(scratch), Reply()
+                    calls, reply = Calls(scratch, channel), Reply()
                 elif isinstance(request, Load):
                     reply = calls.load(request)
+                elif isinstance(request, Resume):
+                    reply = calls.resume(request)
                 else:
                     reply = calls.call(request, {index: _shared(channel, request, index) for index in request.shared})
             except BaseException as error:

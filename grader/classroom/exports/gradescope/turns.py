@@ -4,17 +4,20 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
+from grader.batch.cache import REFERENCE
 from grader.batch.jobs import Done, Job
 from grader.batch.pool import Pool
 from grader.batch.references import packages_of
+from grader.checking.examining import examine, in_sittings, run_rounds, sitting_of
 from grader.checking.recorded import read_recorded
-from grader.checking.search import at_own_lines, best_reading
+from grader.checking.search import at_own_lines
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
 from grader.errors import GraderFault
 from grader.reading.canonical import Canonical
 from grader.reading.program import Program
-from grader.reading.work import Work, read_solution
+from grader.reading.solution import read_solution
+from grader.reading.work import Work
 from grader.results.result import ExerciseResult, exercise_result
 from grader.running.confinement import Sandbox
 
@@ -46,7 +49,8 @@ class Examiner:
 
     def __init__(self, assignment: Assignment, work: Work, secret: str, sandbox: Sandbox) -> None:
         self._assignment, self._work, self._secret, self._sandbox = assignment, work, secret, sandbox
-        self._recorded, self._solution = read_recorded(assignment), read_solution(assignment).programs
+        self._recorded, self._solution = read_recorded(assignment), read_solution(assignment)
+        self._checked = [name for name, each in assignment.exercises.items() if not each.written_points]
         self._pool: Pool | None = None
         # By exercise and digest of the code. A second turn goes on from the jobs that the first one finished.
         self._done: dict[tuple[str, str], Done] = {}
@@ -55,7 +59,8 @@ class Examiner:
         """None if `seconds` on the wall clock were not enough."""
         deadline = time.monotonic() + seconds
         try:
-            judged = best_reading(self._work, name, lambda program: self._judge(program, deadline))
+            rounds = examine(self._work, sitting_of(self._work, name, self._checked), self._solution)
+            judged = run_rounds(rounds, self._assignment, lambda sitting: self._judge(sitting, deadline))[name]
         except TimeoutError:
             self.close()
             return None
@@ -67,20 +72,27 @@ class Examiner:
             self._pool.close(abort=True)
         self._pool = None
 
-    def _judge(self, program: Program, deadline: float) -> Verdict:
-        name, canonical = program.name, Canonical.of(program)
-        reference = self._run(Job(self._assignment.name, self._solution[name], self._secret), "reference", deadline)
-        recorded = self._recorded[name].with_outputs(reference.outputs)
-        job = Job(self._assignment.name, canonical.program, self._secret, recorded, reference_seconds=reference.seconds)
-        return at_own_lines(self._run(job, canonical.digest, deadline).verdict, canonical)
+    def _judge(self, sitting: list[Program], deadline: float) -> list[Verdict]:
+        assignment, secret, solution = self._assignment.name, self._secret, self._solution.programs
+        for together in in_sittings([solution[each.name] for each in sitting], self._assignment):
+            self._run({(each.name, REFERENCE): Job(assignment, each, secret) for each in together}, deadline)
+        canonicals = {(each.program.name, each.digest): each for each in map(Canonical.of, sitting)}
+        jobs = {}
+        for key, canonical in canonicals.items():
+            reference = self._done[key[0], REFERENCE]
+            recorded = self._recorded[key[0]].with_outputs(reference.outputs)
+            jobs[key] = Job(assignment, canonical.program, secret, recorded, reference_seconds=reference.seconds)
+        self._run(jobs, deadline)
+        return [at_own_lines(self._done[key].verdict, each) for key, each in canonicals.items()]
 
-    def _run(self, job: Job, digest: str, deadline: float) -> Done:
-        if (key := (job.program.name, digest)) not in self._done:
+    def _run(self, jobs: dict[tuple[str, str], Job], deadline: float) -> None:
+        if new := {key: job for key, job in jobs.items() if key not in self._done}:
             # One worker, since the container has memory for one exercise.
             self._pool = self._pool or Pool(
                 [self._assignment], 1, self._sandbox, packages=packages_of([self._assignment])
             )
-            self._done[key] = self._pool.submit(job).result(deadline - time.monotonic())
-        if fault := self._done[key].fault:
-            raise GraderFault(f"{job.program.name}: {fault}")
-        return self._done[key]
+            done = self._pool.submit(Job.together(list(new.values()))).result(deadline - time.monotonic())
+            self._done |= zip(new, done.each, strict=True)
+        for name, digest in jobs:
+            if fault := self._done[name, digest].fault:
+                raise GraderFault(f"{name}: {fault}")

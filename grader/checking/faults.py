@@ -1,0 +1,48 @@
+"""What an author is told when a check or the reference goes wrong: their own file and line, and the error's text."""
+
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from grader.checking.suite import Check
+from grader.checking.verdict import Finding
+from grader.course import Assignment
+from grader.errors import GraderFault
+from grader.reading.program import Program
+from grader.reading.source import Unreadable, read_source
+
+_ENGINE = Path(__file__).resolve().parents[1]
+_ABOUT_VALUES = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+
+
+def check_fault(check: Check, error: BaseException, *, with_message: bool) -> GraderFault:
+    """After a learner's code has run, the message is left out: that code could have put anything in it."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = next((each for each in reversed(frames) if Path(each.filename) == check.item.path), frames[-1])
+    where = f"{'/'.join(Path(place.filename).parts[-2:])}, line {place.lineno}"
+    raised = type(error).__name__ + (f": {error}" if with_message and str(error) else "")
+    return GraderFault(f"The check {check.name} itself raised {raised}, in {where}: `{place.line}`")
+
+
+def is_about_the_result(error: BaseException) -> bool:
+    """Whether the check's own code stumbled on a value, as opposed to ours failing, or the machine."""
+    files = [Path(each.filename) for each in traceback.extract_tb(error.__traceback__)]
+    is_checks = [each.name.startswith("test_") for each in files]
+    after = files[len(files) - is_checks[::-1].index(True) :] if any(is_checks) else files
+    return isinstance(error, _ABOUT_VALUES) and not any(each.is_relative_to(_ENGINE) for each in after)
+
+
+def reference_fault(assignment: Assignment, solution: Program, what: str, finding: Finding) -> GraderFault:
+    """The advice in a finding is for learners, so it is given only where nothing was seen."""
+    said = f"{finding.seen} {finding.expected}".strip() or finding.why or "An assertion of the check fails."
+    text = f": `{solution.lines[finding.line].strip()}`" if finding.line in solution.lines else ""
+    where = place_in_solution(assignment, finding.line)
+    return GraderFault(f"The reference solution of {solution.name} {what}. {said} See {where}{text}")
+
+
+def place_in_solution(assignment: Assignment, line: int | None) -> str:
+    file, cell = assignment.solution.relative_to(assignment.course.root).as_posix(), None
+    # A cluster's workers are not sent the file.
+    with suppress(OSError, Unreadable):
+        cell, line = read_source(assignment.solution).locate(line) if line else (None, None)
+    return file + (f", cell {cell}" if cell else "") + (f", line {line}" if line else "")

@@ -1,0 +1,123 @@
+"""Reads an answer as a notebook runs it: the file from the top, down to the exercise.
+
+A variable's value can hang on anything above it, such as a seed, a saved file or a figure, so nothing there is left out.
+"""
+
+import ast
+import re
+from bisect import bisect_left
+from collections.abc import Collection
+from difflib import get_close_matches
+from functools import cache
+
+from grader.reading.names import root_name
+from grader.reading.program import Kind, Order, Program
+from grader.reading.readings import Reader
+from grader.reading.slicing import Slicer
+from grader.reading.source import Source
+from grader.reading.statements import Statement, split_statements
+from grader.reading.stubs import NOTEBOOK_SETUP, gist, is_blank_assignment
+
+_STARTS_CELL = re.compile(r"#\s*(%%|In ?\[[\d ]*\])")
+_MAX_SIMILAR_NAMES = 1000
+
+
+class InOrder:
+    def __init__(self, source: Source, reader: Reader) -> None:
+        self._modules = reader.modules
+        self.statements = _without_tools(reader.top_level.whole)
+        self._lines = [each.line for each in self.statements]
+        self._slicer = Slicer(self.statements, self._modules.packages)
+        self.cell_lines = [
+            number
+            for cell in source.cells
+            for number, text in enumerate(cell.lines, cell.first_line)
+            if number == cell.first_line or _STARTS_CELL.match(text)
+        ]
+        self._cell_starts = frozenset(each for line in self.cell_lines for each in self.between(line, None, most=1))
+
+    def between(self, first: int, end: int | None, most: int | None = None) -> list[Statement]:
+        """The statements from line `first` to just above line `end`."""
+        start = self._place(first)
+        return self.statements[start : self._place(end) if most is None else start + most]
+
+    def shapers(self, name: str) -> list[Statement]:
+        """The statements that bind the name, or evidently change its value."""
+        return [self.statements[index] for index in self._slicer.shapers.get(name, ())]
+
+    def assignment_of(self, name: str) -> Statement | None:
+        """The last statement that gives the name a value which does not come from its earlier one."""
+        binders = [each for each in self.shapers(name) if name in each.names.binds]
+        written = [each for each in binders if not (is_blank_assignment(each.node) or isinstance(each.node, ast.Delete))]
+        fresh = [each for each in written if name not in each.names.reads or name in each.names.imports]
+        return (fresh or written[:1] or binders or [None])[-1]
+
+    def program(self, name: str, kind: Kind, end: int | None, own: Collection[Statement], uses: Collection[str]) -> Program:
+        """`own` are statements of the answer that need not show its name, such as those that draw a figure."""
+        cut, definition = self._place(end), self.assignment_of(name)
+        wanted = [(each, cut) for each in (name, *uses)]
+        if not uses and definition and all(map(_assigns_literal, plain := self._slicer.at(self._slicer.wide(wanted)))):
+            return Program(name, plain, definition, kind=kind)
+        # A blank that is still there, above or below the answer, must not replace it.
+        statements = tuple(
+            each for each in self.statements[:cut] if each is definition or not is_blank_assignment(each.node)
+        )
+        shaping = (each for each in self.shapers(name) if definition and each.line >= definition.line)
+        own = {*own, *shaping}.intersection(statements)
+        wanted += [(read, self._place(each.line)) for each in own for read in each.names.reads]
+        needed = own.union(self._slicer.at(self._slicer.narrow(wanted)))
+        order = Order(frozenset(own), frozenset(needed), self._cell_starts)
+        return self._modules.complete(Program(name, statements, definition, kind=kind, order=order), None)
+
+    def sliced(self, program: Program) -> Program:
+        """Only what the answer evidently needs."""
+        return self._modules.complete(program.focused, Slicer.narrow)
+
+    def may_go_on_below(self, program: Program) -> bool:
+        """Whether statements after the program's last could finish the answer, or give a name that it lacks."""
+        assert program.order
+        last = program.statements[-1].line
+        lacking = any(each.line > last for each in program.order.needed)
+        later = (each.names for each in self.between(last + 1, None))
+        return lacking or any(program.name in each.binds | each.changes | each.may_configure for each in later)
+
+    def lookalike(self, name: str, given: Collection[str], exercises: Collection[str]) -> tuple[str, int] | None:
+        """A variable of the learner's own whose name is close to the missing one."""
+        own = (each for each in self.statements if gist(each) not in given and not each.names.imports)
+        lines = {bound: each.line for each in own for bound in sorted(each.names.binds) if bound not in exercises}
+        spelt = {each.lower(): each for each in list(lines)[-_MAX_SIMILAR_NAMES:]}
+        return next(((spelt[each], lines[spelt[each]]) for each in get_close_matches(name.lower(), spelt, 1, 0.8)), None)
+
+    def _place(self, line: int | None) -> int:
+        return len(self._lines) if line is None else bisect_left(self._lines, line)
+
+
+def is_choice(program: Program) -> bool:
+    """Whether the answer is typed in, and not computed."""
+    return program.kind == "variable" and all(map(_assigns_literal, program.focused.statements))
+
+
+def _assigns_literal(statement: Statement) -> bool:
+    node = statement.node
+    parts = ast.walk(node.value) if isinstance(node, ast.Assign) and statement.names.replaces else [node]
+    literal = ast.Constant | ast.List | ast.Tuple | ast.Set | ast.Dict | ast.UnaryOp | ast.unaryop | ast.expr_context
+    return all(isinstance(part, literal) for part in parts)
+
+
+def _without_tools(statements: list[Statement]) -> list[Statement]:
+    """Leaves out the notebook's first cell, and its calls of `check` and `hint`."""
+    tools = {"check", "hint"}.difference(*(each.names.binds for each in statements if each.names.has_definition))
+    rest = [
+        each
+        for each in statements
+        if not (isinstance(each.node, ast.Expr) and root_name(each.node.value) in tools)
+        and "grader" not in each.names.imports.values()
+    ]
+    setup = {each for each in rest if len(each.text) < len(NOTEBOOK_SETUP) and gist(each) in _setup_statements()}
+    read = {name for each in rest if each not in setup for name in each.names.reads | each.names.reads_when_called}
+    return [each for each in rest if each not in setup or not read.isdisjoint(each.names.imports)]
+
+
+@cache
+def _setup_statements() -> set[str]:
+    return set(map(gist, split_statements(Source.from_text("setup.py", NOTEBOOK_SETUP))))

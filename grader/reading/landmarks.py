@@ -1,0 +1,97 @@
+"""Finds a worksheet's own lines in a learner's copy of it, and by them the stretch where each exercise is answered."""
+
+from bisect import bisect_left
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from grader.reading.source import Source
+from grader.reading.stubs import CODE_BLANK, TEXT_BLANK, Sheet, words
+from grader.reading.written import TOOL_CALL
+
+_BLANKS = {words(CODE_BLANK), words(TEXT_BLANK)}
+
+
+@dataclass(frozen=True)
+class Line:
+    cell: int | None
+    offset: int  # in its cell
+    number: int  # of the line of code, or for text that of the next one
+    text: str
+
+
+class _Landmark(NamedTuple):
+    given: int  # its place among the worksheet's lines
+    found: int  # and among the learner's
+
+
+class Landmarks:
+    def __init__(self, source: Source, sheet: Sheet) -> None:
+        self._sheet, self._lines = sheet, _lines_of(source)
+        counts = Counter(sheet.lines)
+        places = {each: place for place, each in enumerate(sheet.lines) if counts[each] == 1 and each not in _BLANKS}
+        found = ((places.get(words(line.text)), place) for place, line in enumerate(self._lines))
+        self._marks = _longest_rising([_Landmark(given, place) for given, place in found if given is not None])
+
+    def end_after(self, name: str, line: int) -> int | None:
+        """The number of the first line below `line` that belongs to what follows the exercise."""
+        last = self._sheet.parts[name].span[1]
+        numbers = (self._lines[mark.found].number for mark in self._marks if mark.given >= last)
+        return next((number for number in numbers if number > line), None)
+
+    def stretch(self, name: str) -> list[Line] | None:
+        """None where so many landmarks have gone that another exercise could be answered there too."""
+        first, last = self._sheet.parts[name].span
+        is_text = self._sheet.parts[name].kind == "markdown"
+        # Text may well go on below the cell that checks it.
+        marks = [each for each in self._marks if not (is_text and TOOL_CALL.fullmatch(self._sheet.lines[each.given]))]
+        before = next((each for each in reversed(marks) if each.given < first), _Landmark(-1, -1))
+        after = next((each for each in marks if each.given >= last), _Landmark(len(self._sheet.lines), len(self._lines)))
+        inside = [each for each in marks if first <= each.given < last]
+        others = [part.span for part in self._sheet.parts.values()]
+        if any(before.given < end - 1 and end <= first for _, end in others):
+            if not inside:
+                return None
+            before = _Landmark(first, inside[0].found - 1)
+        if not marks or any(last <= start < after.given for start, _ in others):
+            return None
+        return self._lines[before.found + 1 : after.found]
+
+    def added(self, name: str) -> list[Line]:
+        """The lines of its stretch that the learner wrote, with the empty ones between them."""
+        own = Counter(self._sheet.lines[slice(*self._sheet.parts[name].span)])
+        added = []
+        for line in self.stretch(name) or ():
+            own[said := words(line.text)] -= 1
+            if own[said] < 0 and said not in _BLANKS and not TOOL_CALL.fullmatch(said):
+                added.append(line)
+        filled = [place for place, line in enumerate(added) if words(line.text)]
+        given = set(self._sheet.lines)
+        return [] if all(words(added[each].text) in given for each in filled) else added[filled[0] : filled[-1] + 1]
+
+
+def _lines_of(source: Source) -> list[Line]:
+    code = {cell.number: cell.lines for cell in source.cells}
+    cells = code | {number: text.split("\n") for number, text in source.text_cells.items()}
+    lines, number = [], 1
+    for cell in sorted(cells, key=lambda each: each or 0):
+        for offset, text in enumerate(cells[cell]):
+            lines.append(Line(cell, offset, number, text))
+            number += cell in code
+    return lines
+
+
+def _longest_rising(marks: list[_Landmark]) -> list[_Landmark]:
+    """The most landmarks that stand in the worksheet's order. Of copies, the first counts."""
+    ends: list[int] = []
+    previous: dict[int, int | None] = {}
+    for index, mark in enumerate(marks):
+        length = bisect_left(ends, mark.given, key=lambda end: marks[end].given)
+        if length == len(ends) or marks[ends[length]].given != mark.given:
+            previous[index] = ends[length - 1] if length else None
+            ends[length : length + 1] = [index]
+    chain, last = [], ends[-1] if ends else None
+    while last is not None:
+        chain.append(marks[last])
+        last = previous[last]
+    return chain[::-1]
