@@ -44,11 +44,7 @@ def check(exercise: Any) -> None:
         raise UsageError("`check` works in a notebook. For a script, run pytest.")
     try:
         assignment, name = _find(exercise)
-        work = _saved_work(assignment, name) or Work.of(
-            with_modules_in(Path.cwd(), live_source(shell.history_manager.input_hist_raw, shell.user_ns)),
-            assignment,
-            is_live=True,
-        )
+        work = _work(assignment, name, shell)
         result = _checker(assignment.course).check(assignment, work, name, pictures=True)
         text = finding_text(result, work.source.name) or " ".join((*LABELS[result.outcome], name))
         feedback = _Feedback(
@@ -67,11 +63,17 @@ def hint(exercise: Any) -> None:
         print(error)
 
 
-def _saved_work(assignment: Assignment, name: str) -> Work | None:
-    """For a cell that has no name in the kernel, the notebook as it was last saved."""
-    sheet = read_handout(assignment).sheet
-    if not sheet or sheet.parts[name].kind not in ("markdown", "code"):
-        return None
+def go_to(assignment: str) -> None:
+    """Makes the assignment's folder the working one, so that `data/...` is found wherever the notebook was opened."""
+    os.chdir(Course.open(None).assignment(assignment).folder)
+
+
+def _work(assignment: Assignment, name: str, shell: Any) -> Work:
+    """The cells that have run; or for a cell that leaves no name in the kernel, the notebook as it was last saved."""
+    handout = read_handout(assignment)
+    if not handout.sheet or handout.sheet.parts[name].kind not in ("markdown", "code"):
+        source = live_source(shell.history_manager.input_hist_raw, shell.user_ns, without_reruns=bool(handout.sheet))
+        return Work.of(with_modules_in(Path.cwd(), source), assignment, handout, is_live=True)
     running = Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)
     if running.is_file():
         return own_work(running.resolve(), assignment)

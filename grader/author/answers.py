@@ -1,15 +1,19 @@
 """Reads an author's known mistakes and alternative right answers. The files are parsed, never imported."""
 
 import ast
-from dataclasses import dataclass, replace
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.course import Assignment
 from grader.errors import GraderFault
 from grader.reading.program import Program
-from grader.reading.readings import Reader
+from grader.reading.solution import Solution, read_solution, works_on
 from grader.reading.source import Source, read_source
 from grader.reading.statements import Statement, split_statements
+
+_CELL = "# %%"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,14 @@ class Answer:
     label: str
     program: Program
     mistake: Mistake | None = None
+    text: str = ""  # as it stands in its file, without what it shares with others
+
+
+@dataclass
+class _Block:
+    name: str
+    marker: Statement | None
+    statements: list[Statement] = field(default_factory=list)
 
 
 def read_alternatives(assignment: Assignment) -> list[Answer]:
@@ -41,36 +53,78 @@ def read_mistakes(assignment: Assignment) -> list[Answer]:
 
 
 def _read(assignment: Assignment, path: Path) -> list[Answer]:
-    """Each definition of an exercise's name is one answer. All other statements are shared."""
     if not path.is_file():
         return []
-    source, where = read_source(path), path.relative_to(assignment.course.root)
-    lines, statements = source.cells[0].lines, split_statements(source)
+    where, solution = path.relative_to(assignment.course.root), read_solution(assignment)
+    # As a statement of its own, the decorator can stand above an assignment too.
+    lines = [re.sub(r"^@(?=mistake\()", "", line) for line in read_source(path).cells[0].lines]
+    statements = split_statements(Source.from_text(path.name, "\n".join(lines)))
     if broken := next((statement for statement in statements if statement.error), None):
         raise GraderFault(f"{where}:{broken.error_line} has a syntax error: {broken.error}.")
-    definitions = [(name, each) for each in statements for name in each.names.binds & assignment.exercises.keys()]
-    answer_lines = {line for _, definition in definitions for line in definition.span}
+    cells = [number for number, line in enumerate(lines, start=1) if line.startswith(_CELL) and solution.is_worksheet]
+    blocks = _by_cell(statements, cells, assignment) if cells else _by_definition(statements, assignment)
+    own = {each for block in blocks for each in block.statements}
+    shared = [each for each in statements if each not in own and not _is_marker(each)]
     answers = []
-    for name, definition in definitions:
-        label = f"{where}:{definition.line} ({name})"
-        mistake, marker_lines = _marker(definition, label)
-        blank = answer_lines - set(definition.span) | set(marker_lines)
-        text = "\n".join("" if number in blank else line for number, line in enumerate(lines, start=1))
-        program = Reader(Source.from_text(path.name, text)).wide(name)
-        written = definition.text if assignment.exercises[name].written_points else ""
-        answers.append(Answer(label, replace(program, written=written), mistake))
+    for block in blocks:
+        label = f"{where}:{(block.marker or block.statements[0]).line} ({block.name})"
+        text = "\n".join(each.text for each in block.statements)
+        program = _program(block.name, sorted(shared + block.statements, key=lambda each: each.line), solution, assignment)
+        program = replace(program, written=text if program.kind in ("text", "markdown") else "")
+        answers.append(Answer(label, program, _mistake(block.marker, label) if block.marker else None, text))
     return answers
 
 
-def _marker(definition: Statement, label: str) -> tuple[Mistake | None, range]:
-    call = next(iter(getattr(definition.node, "decorator_list", [])), None)
-    if not (isinstance(call, ast.Call) and getattr(call.func, "id", "") == "mistake"):
-        return None, range(0)
+def _by_definition(statements: list[Statement], assignment: Assignment) -> list[_Block]:
+    """Each definition of an exercise's name is one answer, with the statements right after it that work on it."""
+    blocks: list[_Block] = []
+    for previous, each in zip([None, *statements], statements, strict=False):
+        names = each.names.binds & assignment.exercises.keys()
+        is_fresh = each.names.has_definition or not names <= each.names.reads
+        if blocks and previous is blocks[-1].statements[-1] and works_on(blocks[-1].name, each) and not is_fresh:
+            blocks[-1].statements.append(each)
+        else:
+            blocks += [_Block(name, previous if _is_marker(previous) else None, [each]) for name in sorted(names)]
+    return blocks
+
+
+def _by_cell(statements: list[Statement], starts: list[int], assignment: Assignment) -> list[_Block]:
+    """Each cell that defines an exercise's name is one answer to it."""
+    cells: dict[int, list[Statement]] = {}
+    for each in statements:
+        cells.setdefault(bisect_right(starts, each.line), []).append(each)
+    blocks = []
+    for cell in cells.values():
+        names = [name for each in cell for name in sorted(each.names.binds) if name in assignment.exercises]
+        code = [each for each in cell if not _is_marker(each)]
+        blocks += [_Block(name, next(filter(_is_marker, cell), None), code) for name in names[-1:]]
+    return blocks
+
+
+def _program(name: str, statements: list[Statement], solution: Solution, assignment: Assignment) -> Program:
+    """In a worksheet, the answer runs after the solution's statements, less those that give the solution's own."""
+    right, above = solution.programs[name], []
+    if name in solution.extents:
+        first, end = solution.extents[name]
+        for each in split_statements(solution.source):
+            is_replaced = first <= each.line < end and name in each.names.binds | each.names.reads
+            if not is_replaced and (each.line < end or right.kind != "variable"):
+                above += [_CELL] * (each.line in solution.cell_starts) + [each.text]
+    text = "\n".join([*above, _CELL, *(each.text for each in statements)])
+    found = Solution.of(Source.from_text("answer.py", text), assignment, is_worksheet=solution.is_worksheet)
+    return replace(found.programs[name], kind=right.kind)
+
+
+def _is_marker(statement: Statement | None) -> bool:
+    return bool(statement and isinstance(statement.node, ast.Expr) and statement.text.startswith("mistake("))
+
+
+def _mistake(marker: Statement, label: str) -> Mistake:
+    call = marker.node.value  # type: ignore[union-attr]
     try:
         keywords = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in call.keywords}
-        mistake = Mistake(*map(ast.literal_eval, call.args), **keywords)
-    except (TypeError, ValueError) as error:
+        return Mistake(*map(ast.literal_eval, call.args), **keywords)
+    except (TypeError, ValueError, AttributeError) as error:
         raise GraderFault(
             f'{label}: write @mistake("cause", "why", "next step", near="pattern"), in plain text.'
         ) from error
-    return mistake, range(call.lineno, (call.end_lineno or call.lineno) + 1)

@@ -10,11 +10,11 @@ from grader.author.stubs import generate_stubs
 from grader.batch.jobs import Job
 from grader.batch.pool import Pool
 from grader.batch.references import run_references
-from grader.checking.diagnosis.mistakes import KnownMistake
+from grader.checking.diagnosis.mistakes import KnownMistake, sealed
 from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
 from grader.errors import GraderFault, UsageError
-from grader.reading.stubs import RecordedStub, Recording, read_recording
+from grader.reading.stubs import Handout, Recording, read_handout
 from grader.reading.solution import read_solution
 from grader.results.files import write_whole
 
@@ -25,7 +25,12 @@ def build(pool: Pool, assignment: Assignment) -> None:
     if faults := [done.fault for done in references.values() if done.fault]:
         raise GraderFault("\n".join(dict.fromkeys(faults)))
     exercises = {
-        name: RecordedExercise(stubs.exercises[name], tuple(sorted(program.packages)), references[name].outputs)
+        name: RecordedExercise(
+            stubs.exercises[name],
+            tuple(sorted(program.packages)),
+            references[name].outputs,
+            is_in_worksheet=bool(stubs.sheet),
+        )
         for name, program in read_solution(assignment).programs.items()
     }
     explained = [answer for answer in read_mistakes(assignment) if answer.mistake and answer.mistake.why]
@@ -33,14 +38,17 @@ def build(pool: Pool, assignment: Assignment) -> None:
     for index, done in sorted(pool.run(enumerate(jobs)), key=lambda pair: pair[0]):
         answer = explained[index]
         assert answer.mistake
+        is_variable = answer.program.kind == "variable"
         if done.fault or done.verdict.outcome == "passed":
-            raise GraderFault(f"{answer.label}: {done.fault or 'this mistake passes every public check.'}")
-        known = KnownMistake(**vars(answer.mistake), symptoms=done.symptoms)
+            advice = " Explain a wrong option with `feedback=` in the hidden check." * is_variable
+            raise GraderFault(f"{answer.label}: {done.fault or 'this mistake passes every public check.' + advice}")
+        # With its explanation, a wrong value gives the right one away.
+        known = KnownMistake(**vars(answer.mistake), symptoms=sealed(done.symptoms) if is_variable else done.symptoms)
         exercises[answer.program.name].mistakes.append(known)
     for path, text in zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True):
         write_whole(path, text.encode())
     recording = Recording(
-        exercises, _sources_digest(assignment), {path.name: _digest(path) for path in assignment.stubs}
+        exercises, _sources_digest(assignment), {path.name: _digest(path) for path in assignment.stubs}, stubs.sheet
     )
     write_whole(assignment.recording, msgspec.msgpack.encode(recording))
 
@@ -48,7 +56,7 @@ def build(pool: Pool, assignment: Assignment) -> None:
 def refuse_to_overwrite_work(assignment: Assignment) -> None:
     """In a clone, the stubs are where someone who studies alone writes their answers."""
     try:
-        generated = msgspec.msgpack.decode(assignment.recording.read_bytes(), type=Recording[RecordedStub]).stub_digests
+        generated = msgspec.msgpack.decode(assignment.recording.read_bytes(), type=Handout).stub_digests
     except (OSError, msgspec.DecodeError):
         generated = {}
     for path in assignment.stubs:
@@ -61,11 +69,11 @@ def stale_files(assignment: Assignment) -> list[Path]:
     stubs = generate_stubs(assignment)
     pairs = zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True)
     stale = [path for path, text in pairs if not path.is_file() or path.read_text(encoding="utf-8") != text]
-    return stale + [assignment.recording] * is_recording_stale(assignment)
+    return stale + [assignment.recording] * (is_recording_stale(assignment) or read_handout(assignment).sheet != stubs.sheet)
 
 
 def is_recording_stale(assignment: Assignment) -> bool:
-    return read_recording(assignment, RecordedStub).sources_digest != _sources_digest(assignment)
+    return read_handout(assignment).sources_digest != _sources_digest(assignment)
 
 
 def _sources_digest(assignment: Assignment) -> str:

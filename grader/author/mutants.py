@@ -2,13 +2,13 @@
 
 import ast
 import copy
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from grader.author.answers import Answer
 from grader.reading.program import Program
-from grader.reading.readings import Reader
-from grader.reading.source import Source
+from grader.reading.canonical import Canonical
+from grader.reading.statements import Statement
 
 _OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.FloorDiv: ast.Div},
@@ -36,22 +36,24 @@ _NAMES = {
 _COSMETIC_KEYWORDS = {"alpha", "figsize", "fontsize", "linewidth", "s", "verbose"}
 
 
-def mutants_of(solution: Program) -> Iterator[Answer]:
-    """Each label names the line, the old code and the new."""
-    tree = ast.parse(solution.text)
-    cosmetic = {
-        part
-        for node in ast.walk(tree)
-        if isinstance(node, ast.keyword) and node.arg in _COSMETIC_KEYWORDS
-        for part in ast.walk(node)
-    }
-    negated = {node.operand for node in ast.walk(tree) if _is_negative_number(node)}  # type: ignore[attr-defined]
-    for node in sorted(set(ast.walk(tree)) - cosmetic - negated, key=_position):
-        for replacement in _replacements(node):
-            # Copying with this entry in the memo puts the replacement where the node was.
-            text = ast.unparse(copy.deepcopy(tree, {id(node): replacement}))
-            label = f"{solution.name}, line {_position(node)[0]}: {ast.unparse(node)} -> {ast.unparse(replacement)}"
-            yield Answer(label, Reader(Source.from_text("mutant.py", text)).wide(solution.name))
+def mutants_of(solution: Program, statements: Iterable[Statement]) -> Iterator[Answer]:
+    """Changes those `statements` of it. Each label names the line, the old code and the new."""
+    for statement in statements:
+        parts = list(ast.walk(statement.node)) if statement.node else []
+        cosmetic = {
+            part
+            for node in parts
+            if isinstance(node, ast.keyword) and node.arg in _COSMETIC_KEYWORDS
+            for part in ast.walk(node)
+        }
+        negated = {node.operand for node in parts if _is_negative_number(node)}  # type: ignore[attr-defined]
+        for node in sorted(set(parts) - cosmetic - negated, key=_position):
+            for replacement in _replacements(node):
+                # Copying with this entry in the memo puts the replacement where the node was.
+                text = ast.unparse(copy.deepcopy(parts[0], {id(node): replacement}))
+                (plain := solution.plain()).statements[solution.statements.index(statement)] = statement.line, text, "", 0
+                label = f"{solution.name}, line {_position(node)[0]}: {ast.unparse(node)} -> {ast.unparse(replacement)}"
+                yield Answer(label, Canonical.of(plain.parsed()).program.parsed())
 
 
 def _replacements(node: ast.AST) -> Iterator[ast.AST]:

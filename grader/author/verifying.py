@@ -1,5 +1,6 @@
 """`grader verify`: tests the checks themselves, with answers whose right verdict is known."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ import numpy as np
 from grader.author.answers import Answer, read_alternatives, read_mistakes
 from grader.author.building import stale_files
 from grader.author.mutants import mutants_of
+from grader.author.originals import outdated_mistakes, public_solutions
 from grader.batch.jobs import Done, Job
 from grader.batch.pool import Pool
 from grader.checking.recorded import RecordedExercise, read_recorded
@@ -22,7 +24,9 @@ from grader.reading.solution import read_solution
 from grader.reading.work import Work
 from grader.running.values import unpack
 
-Role = Literal["stub", "right answer", "mistake", "copied output", "mutant"]
+Role = Literal["stub", "right answer", "mistake", "copied output", "mutant", "public solution"]
+_CANNOT_BE_CALLED = re.compile(r"^Calling `(\w+)\(.* raised TypeError: \1\(\) (takes|missing|got an)")
+_OUTDATED = "this is a mistake in the original exercise, which you have changed. Rewrite it for yours, or delete it."
 
 
 @dataclass
@@ -41,6 +45,9 @@ class Verification:
     problems: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))  # with the seeds that showed each
     margins: dict[str, Margin] = field(default_factory=lambda: defaultdict(Margin))
     survivors: list[str] = field(default_factory=list)
+    # For the exercises that tensorgrade's own course has too: what its solution, which anyone can read, earns here.
+    public_scores: dict[str, float] = field(default_factory=dict)
+    max_score: float = 0
 
 
 def verify(
@@ -56,6 +63,7 @@ def verify(
     jobs = (((seed, name), Job(assignment.name, solution[name], _secret(seed))) for seed in seeds for name in names)
     recorded: dict[tuple[int, str], RecordedExercise] = {}
     for (seed, name), done in pool.run(jobs):
+        found.max_score += done.verdict.max_score * (seed == seeds[0])
         if done.fault:
             found.problems[done.fault].append(seed)
         else:
@@ -76,6 +84,11 @@ def verify(
         return Job(assignment.name, answer.program, _secret(seed), kept, public=not hidden_only, reveal=True)
 
     for (role, answer, seed), done in pool.run((trial, job(*trial)) for trial in trials):
+        if role == "public solution":
+            found.public_scores[answer.program.name] = done.verdict.score or 0
+            for label in outdated_mistakes(assignment, done.verdict):
+                found.problems[f"{label}: {_OUTDATED}"] = []
+            continue
         found.runs[role] += 1
         if problem := _problem(role, answer, done):
             found.problems[f"{answer.label}: {problem}"].append(seed)
@@ -98,13 +111,19 @@ def _answers(
             yield "stub", Answer(f"{path.name} ({name})", program)
     yield from (("right answer", answer) for answer in read_alternatives(assignment))
     yield from (("mistake", answer) for answer in read_mistakes(assignment))
-    for name, program in read_solution(assignment).programs.items():
+    yield from (("public solution", answer) for answer in public_solutions(assignment))
+    solution = read_solution(assignment)
+    for name, program in solution.programs.items():
         if assignment.exercises[name].written_points:
             continue
         yield "right answer", Answer(f"the solution of {name}", program)
-        yield from (("copied output", answer) for answer in _copiers(name, recording[name]))
+        if program.kind == "function":
+            yield from (("copied output", answer) for answer in _copiers(name, recording[name]))
+        # What a worksheet hands out is not the learner's to get wrong.
+        own = program.shown.statements if program.kind == "variable" else filter(None, [program.definition])
         if mutate:
-            yield from (("mutant", answer) for answer in mutants_of(program))
+            mutants = mutants_of(program, own if solution.is_worksheet else program.statements)
+            yield from (("mutant", answer) for answer in mutants)
 
 
 def _copiers(name: str, recorded: RecordedExercise) -> Iterator[Answer]:
@@ -112,12 +131,14 @@ def _copiers(name: str, recorded: RecordedExercise) -> Iterator[Answer]:
     outputs = [unpack(packed, str) for key, packed in recorded.outputs.items() if key.startswith(f"{name} ")]
     for literal in dict.fromkeys(repr(_plain(output)) for output in outputs):
         if len(literal) < 200_000:
-            text = f"from math import inf, nan\ndef {name}(*arguments):\n    return {literal}"
+            text = f"from math import inf, nan\ndef {name}(*arguments, **keywords):\n    return {literal}"
             program = Reader(Source.from_text("copier.py", text)).wide(name)
             yield Answer(f"{name}, always returning {literal[:40]}", program)
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return type(value)(map(_plain, value))
     return np.asarray(value).tolist()
@@ -139,9 +160,12 @@ def _problem(role: Role, answer: Answer, done: Done) -> str | None:
         return f"a copied public output earns {verdict.score:g} points"
     if role != "mistake" or answer.mistake is None:
         return None
+    if answer.mistake.why and finding and _CANNOT_BE_CALLED.search(finding.seen):
+        return f"the mistake does not fit the exercise any more. {finding.seen}"
     if finding is None or verdict.outcome == "not_started" or finding.cause != answer.mistake.cause:
         return f"the mistake should fail as {answer.mistake.cause}, but is {said}"
-    for hidden, kind in ((True, "hidden"), (False, "public")):
+    # A variable's public checks may look at its form alone.
+    for hidden, kind in ((True, "hidden"), (False, "public"))[: 1 if answer.program.kind == "variable" else 2]:
         if verdict.checks and all(check.status == "passed" for check in verdict.checks if check.hidden == hidden):
             return f"the mistake passes every {kind} check"
     return None

@@ -1,9 +1,13 @@
 """Running an author's own code: the reference, and the answers that test the checks."""
 
+from pathlib import Path
+
 from grader.batch.jobs import Done, Job, Runner
 from grader.batch.pool import Pool, usable_cores
 from grader.checking.examining import in_sittings
 from grader.course import Assignment
+from grader.errors import UsageError
+from grader.running.confinement import plan_sandbox, plan_self_check
 from grader.reading.names import imported_packages
 from grader.reading.source import read_source
 from grader.reading.statements import split_statements
@@ -20,8 +24,15 @@ def packages_of(assignments: list[Assignment]) -> set[str]:
     return {package for node in nodes for package in imported_packages(node)}
 
 
-def authors_pool(assignments: list[Assignment], jobs: int | None) -> Pool:
-    return Pool(assignments, jobs or usable_cores(), sandbox=None, own_code=True, packages=packages_of(assignments))
+def authors_pool(assignments: list[Assignment], jobs: int | None, *, confined: bool = False) -> Pool:
+    """If `confined`, as in grading where this machine can do that, and otherwise as in self-check."""
+    private, sandbox = [assignments[0].course.root, Path.home()], None
+    if confined:
+        try:
+            sandbox = plan_sandbox(private)
+        except UsageError:
+            sandbox = plan_self_check(private)
+    return Pool(assignments, jobs or usable_cores(), sandbox, own_code=True, packages=packages_of(assignments))
 
 
 def run_references(runner: Runner, assignment: Assignment, secret: str, *, hidden: bool = True) -> dict[str, Done]:

@@ -71,6 +71,8 @@ class Judge:
         if miss := next(iter(attempt.misses), None):
             finding = (self._error_on_the_way(attempt) or miss.diagnosis).finding
             raise reference_fault(self.assignment, solution, f"fails {miss.result.name}", finding)
+        if self.exercise.written_points and (error := self._error_on_the_way(attempt)):
+            raise reference_fault(self.assignment, solution, "is broken", error.finding)
         return attempt.outputs
 
     def judge(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.author.stubs import generate_stubs
+from grader.author.stubs import stubs_by_cell
 from grader.batch.starting import Choices
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.course_folder.notebooks import source_notebook
@@ -30,15 +30,14 @@ def choices_in(options: Namespace) -> Choices:
 
 
 def carry_out(run: Run, options: Namespace, deliveries: list[Delivery], rosters: list[Path]) -> None:
-    stubs = None
+    source = None
     # A broken solution is reported with its exercise, and must not hold up the others.
     with suppress(GraderFault):
-        stubs = generate_stubs(run.assignment)
+        source = stubs_by_cell(run.assignment)
     run.grade(command_line(options), deliveries, rosters)
-    if stubs:
+    if source:
         book = run.editor.book
-        notebook = source_notebook(stubs.notebook, stubs.exercises, book.facts.defined.maxima)
-        write_if_changed(book.directory.source, notebook)
+        write_if_changed(book.directory.source, source_notebook(*source, book.facts.defined.maxima))
     finish(run.editor)
 
 

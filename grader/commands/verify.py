@@ -9,6 +9,7 @@ from grader.batch.references import authors_pool
 from grader.course import Course
 from grader.errors import GraderFault, UsageError
 from grader.reporting.terminal import console, progress_bar
+from grader.reporting.text import points
 
 
 def run(options: Namespace) -> int:
@@ -17,7 +18,7 @@ def run(options: Namespace) -> int:
         raise UsageError(f"There is no exercise named {min(unknown)} in these assignments.")
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     screen, sound = console(), True
-    with authors_pool(assignments, options.jobs) as pool:
+    with authors_pool(assignments, options.jobs, confined=True) as pool:
         for assignment in assignments:
             if not (names := [name for name in assignment.exercises if name in (options.exercise or [name])]):
                 continue
@@ -42,6 +43,10 @@ def _show(screen: Console, name: str, found: Verification, seeds: int) -> None:
     screen.print(f"{sign} {name}" + (f": {runs} run, on {seeds} seed{'s' * (seeds != 1)}" if runs else ""), style=style)
     for problem, where in found.problems.items():
         screen.print(f"  ✗ {problem}" + (f" [seed {', '.join(map(str, sorted(where)))}]" if where else ""))
+    if scores := found.public_scores:
+        earned = f"{points(sum(scores.values()))} of {points(found.max_score)} points"
+        where = ", ".join(name for name in sorted(scores) if scores[name])
+        screen.print(f"  tensorgrade's own solutions, which anyone can read, earn {earned} here{f': {where}' * bool(where)}.")
     if found.margins:
         screen.print(_margin_table(found.margins), soft_wrap=False)
     if found.survivors:

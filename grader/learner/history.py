@@ -10,7 +10,7 @@ from grader.reading.source import MAX_CODE_CHARACTERS, Source
 from grader.reading.statements import Statement, split_statements
 
 
-def live_source(cells: list[str], namespace: dict[str, Any]) -> Source:
+def live_source(cells: list[str], namespace: dict[str, Any], *, without_reruns: bool = False) -> Source:
     """`cells[n]` is what ran as `In [n]`. Definitions that never took effect, or have been deleted, are left out."""
     recent: list[tuple[int | None, str]] = []
     size = 0
@@ -24,7 +24,7 @@ def live_source(cells: list[str], namespace: dict[str, Any]) -> Source:
     refused = {source.locate(statement.line)[0] for statement in statements if statement.error}
     dead = [each for each in statements if source.locate(each.line)[0] in refused]
     dead += _superseded([each for each in statements if each not in dead], namespace)
-    dead += _run_again(source, [each for each in statements if each not in dead])
+    dead += _run_again(source, [each for each in statements if each not in dead]) if without_reruns else []
     lines = {line for statement in dead for line in statement.span}
     for cell in source.cells:
         cell.lines[:] = ["" if number in lines else text for number, text in enumerate(cell.lines, cell.first_line)]

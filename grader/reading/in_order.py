@@ -34,7 +34,7 @@ class InOrder:
             for number, text in enumerate(cell.lines, cell.first_line)
             if number == cell.first_line or _STARTS_CELL.match(text)
         ]
-        self._cell_starts = frozenset(each for line in self.cell_lines for each in self.between(line, None, most=1))
+        self.cell_starts = frozenset(each for line in self.cell_lines for each in self.between(line, None, most=1))
 
     def between(self, first: int, end: int | None, most: int | None = None) -> list[Statement]:
         """The statements from line `first` to just above line `end`."""
@@ -66,7 +66,7 @@ class InOrder:
         own = {*own, *shaping}.intersection(statements)
         wanted += [(read, self._place(each.line)) for each in own for read in each.names.reads]
         needed = own.union(self._slicer.at(self._slicer.narrow(wanted)))
-        order = Order(frozenset(own), frozenset(needed), self._cell_starts)
+        order = Order(frozenset(own), frozenset(needed), self.cell_starts)
         return self._modules.complete(Program(name, statements, definition, kind=kind, order=order), None)
 
     def sliced(self, program: Program) -> Program:
@@ -106,7 +106,7 @@ def _assigns_literal(statement: Statement) -> bool:
 
 def _without_tools(statements: list[Statement]) -> list[Statement]:
     """Leaves out the notebook's first cell, and its calls of `check` and `hint`."""
-    tools = {"check", "hint"}.difference(*(each.names.binds for each in statements if each.names.has_definition))
+    tools = {"check", "go_to", "hint"}.difference(*(each.names.binds for each in statements if each.names.has_definition))
     rest = [
         each
         for each in statements

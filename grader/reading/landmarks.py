@@ -42,20 +42,19 @@ class Landmarks:
     def stretch(self, name: str) -> list[Line] | None:
         """None where so many landmarks have gone that another exercise could be answered there too."""
         first, last = self._sheet.parts[name].span
-        is_text = self._sheet.parts[name].kind == "markdown"
-        # Text may well go on below the cell that checks it.
-        marks = [each for each in self._marks if not (is_text and TOOL_CALL.fullmatch(self._sheet.lines[each.given]))]
+        marks, others = self._marks, [part.span for part in self._sheet.parts.values()]
         before = next((each for each in reversed(marks) if each.given < first), _Landmark(-1, -1))
-        after = next((each for each in marks if each.given >= last), _Landmark(len(self._sheet.lines), len(self._lines)))
-        inside = [each for each in marks if first <= each.given < last]
-        others = [part.span for part in self._sheet.parts.values()]
         if any(before.given < end - 1 and end <= first for _, end in others):
-            if not inside:
+            if not (inside := [each for each in marks if first <= each.given < last]):
                 return None
             before = _Landmark(first, inside[0].found - 1)
-        if not marks or any(last <= start < after.given for start, _ in others):
-            return None
-        return self._lines[before.found + 1 : after.found]
+        later = [each for each in marks if each.given >= last] + [_Landmark(len(self._sheet.lines), len(self._lines))]
+        ends = later[:1]
+        if self._sheet.parts[name].kind == "markdown":
+            # Text may well go on below the cell that checks it.
+            ends.insert(0, next(each for each in later if not self._is_tool(each)))
+        after = next((each for each in ends if not any(last <= start < each.given for start, _ in others)), None)
+        return self._lines[before.found + 1 : after.found] if after and marks else None
 
     def added(self, name: str) -> list[Line]:
         """The lines of its stretch that the learner wrote, with the empty ones between them."""
@@ -68,6 +67,9 @@ class Landmarks:
         filled = [place for place, line in enumerate(added) if words(line.text)]
         given = set(self._sheet.lines)
         return [] if all(words(added[each].text) in given for each in filled) else added[filled[0] : filled[-1] + 1]
+
+    def _is_tool(self, mark: _Landmark) -> bool:
+        return any(map(TOOL_CALL.fullmatch, self._sheet.lines[mark.given : mark.given + 1]))
 
 
 def _lines_of(source: Source) -> list[Line]:

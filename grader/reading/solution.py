@@ -26,6 +26,7 @@ class Solution:
     is_worksheet: bool
     # For each of a worksheet's exercises that has a Python name: the first line of its cells, and the line after them.
     extents: dict[str, tuple[int, int]]
+    cell_starts: frozenset[int] = frozenset()  # the line of each cell's first statement
 
     @classmethod
     def of(cls, source: Source, assignment: Assignment, *, is_worksheet: bool) -> "Solution":
@@ -49,7 +50,7 @@ class Solution:
                 programs[name] = in_order.program(name, kinds[name], extents[name][1], own, uses[name])
             else:
                 programs[name] = replace(reader.wide(name), kind=kinds[name])
-        return cls(source, programs, True, extents)
+        return cls(source, programs, True, extents, frozenset(each.line for each in in_order.cell_starts))
 
 
 def read_solution(assignment: Assignment) -> Solution:
@@ -94,13 +95,14 @@ def _extents(definitions: dict[str, Statement], in_order: InOrder, source: Sourc
         following = bounds[min((other for other in cells.values() if other > cell), default=-1)]
         lines = [definitions[name].line]
         if not definitions[name].names.has_definition:
-            lines += [each.line for each in in_order.between(lines[0], following) if _works_on(name, each)]
+            lines += [each.line for each in in_order.between(lines[0], following) if works_on(name, each)]
             lines += [each.line for each in in_order.between(following, None) if name in _TRAINS.findall(each.text)]
         extents[name] = bounds[cell], bounds[bisect_right(bounds, max(lines))]
     return extents
 
 
-def _works_on(name: str, statement: Statement) -> bool:
+def works_on(name: str, statement: Statement) -> bool:
+    """Whether the statement evidently changes or trains what the name stands for."""
     names = statement.names
     is_handed_over = isinstance(statement.node, ast.Expr) and name in names.may_configure and "print" not in names.reads
     return is_handed_over or name in names.binds | names.changes or name in _TRAINS.findall(statement.text)

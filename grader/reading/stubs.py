@@ -14,6 +14,7 @@ from grader.reading.statements import Statement
 
 TRY_IT_NOTE = "# Try it out, once the check passes."
 CODE_BLANK, TEXT_BLANK = "# YOUR CODE HERE", "YOUR ANSWER HERE"
+END_NOTE = "(End of the answer to {}.)"  # in a script, where a notebook has its check
 NOTEBOOK_SETUP = """# On Colab, upload the course's zip in the Files panel, and remove the # from the next line.
 # !unzip -qn "*.zip" && pip install -q msgspec "pytest>=8.4"
 import sys
@@ -37,7 +38,7 @@ class Sheet(msgspec.Struct, frozen=True):
     """A worksheet as it was handed out."""
 
     lines: list[str]  # the `words` of each
-    statements: frozenset[str]  # the `gist` of each
+    statements: list[str]  # the `gist` of each
     parts: dict[str, Part]
 
 

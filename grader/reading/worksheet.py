@@ -21,6 +21,7 @@ class Worksheet:
         self, source: Source, reader: Reader, sheet: Sheet, uses: Mapping[str, Collection[str]], *, is_live: bool
     ) -> None:
         self.sheet, self._reader, self._uses, self.is_live = sheet, reader, uses, is_live
+        self._given = frozenset(sheet.statements)
         self.in_order = InOrder(source, reader)
         self.landmarks = Landmarks(Source(source.name, []) if is_live else source, sheet)
 
@@ -37,7 +38,7 @@ class Worksheet:
             is_same = alone.definition is program.definition and not is_blank(alone)
             return replace(program, lookalike=alone.lookalike, data_globals=alone.data_globals) if is_same else alone
         if kind == "variable" and (last is None or is_blank_assignment(last.node)):
-            lookalike = self.in_order.lookalike(name, self.sheet.statements, self.sheet.parts)
+            lookalike = self.in_order.lookalike(name, self._given, self.sheet.parts)
             blank = (last,) if last else ()
             return Program(name, blank, last, lookalike=lookalike, kind=kind)
         answer = program.focused if stretch is None else program.shown
@@ -53,7 +54,7 @@ class Worksheet:
         return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip()
 
     def is_new(self, statement: Statement) -> bool:
-        return gist(statement) not in self.sheet.statements and not isinstance(statement.node, ast.Pass)
+        return gist(statement) not in self._given and not isinstance(statement.node, ast.Pass)
 
     def _statements_in_stretch(self, name: str) -> list[Statement] | None:
         if (lines := self.landmarks.stretch(name)) is None:

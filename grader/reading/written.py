@@ -23,7 +23,7 @@ from grader.reading.stubs import TRY_IT_NOTE, Handout, words
 _QUOTES = "(?:\"\"\"|''')"
 _STRING = re.compile(r"\w{0,2}(\"\"\"|'''|\"|')(.*)\1", re.S)
 _HEADING = re.compile(r"\d+\. `(\w+)`")
-TOOL_CALL = re.compile(r"(check|hint)\(\W?\w+\W?\)|%%( .*)?|In ?\[[\d ]*\]:")
+TOOL_CALL = re.compile(r"(check|hint)\(\W?\w+\W?\)|\(End of the answer to \w+\.\)|%%( .*)?|In ?\[[\d ]*\]:")
 _ASSIGNED = re.compile(r"(\w{1,80}) *=")
 _MAX_SIMILAR_NAMES = 1000
 _MAX_CAPTION_WORDS = 5
