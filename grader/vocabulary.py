@@ -1,9 +1,10 @@
-"""The names that checks are written in. See docs/authoring.md."""
+"""The names that checks are written in. See docs/vocabulary.md."""
 
-from grader.checking.assertions.arrays import as_array, as_parts, assert_matches
+from grader.checking.assertions.arrays import as_array, as_parts
 from grader.checking.assertions.figures import colour_name, draw, find_curve
 from grader.checking.assertions.heads import assert_classifier, assert_regressor
 from grader.checking.assertions.heatmaps import AxisMeaning, assert_heatmap
+from grader.checking.assertions.matching import assert_matches
 from grader.checking.assertions.models import dropout_facts, layers_in_training, model_facts
 from grader.checking.assertions.numbers import numbers_in
 from grader.checking.assertions.regions import assert_regions

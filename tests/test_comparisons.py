@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from grader.checking.assertions.arrays import Mismatch
 from grader.checking.diagnosis.errors import explain_error
 from grader.checking.diagnosis.values import explain_mismatch
+from grader.checking.failures import Mismatch
 from grader.running.child.tracebacks import describe_error
 from grader.running.messages import Error
 from grader.vocabulary import Failure, Raised, assert_matches, assert_same_columns, numbers_in

@@ -1,7 +1,8 @@
 """The ways in which a check can fail."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from grader.running.supervisor import Ended
 
 # A pattern, such as a constant factor, would show in every case. Where only a special case fails, it is a symptom.
 Depth = Literal["cause", "pattern", "symptom"]
+Labels = tuple[list[Any] | None, ...]  # for each axis of an array, the names of its places
 
 
 class Failure(AssertionError):
@@ -40,6 +42,11 @@ class Failure(AssertionError):
         self.depth: Depth = depth if why else "symptom"
 
 
+def text_evidence(texts: Iterable[str]) -> list[int]:
+    """Numbers that stand for some texts, as a failure's `evidence`."""
+    return list(sha256(repr(list(texts)).encode()).digest()[:8])
+
+
 class ArgumentChanged(Failure):
     def __init__(self, number: int) -> None:
         super().__init__(
@@ -55,6 +62,9 @@ class Mismatch(AssertionError):
     """Two arrays differ. The judge, who knows the call's arguments, works out how."""
 
     along: Any = None
+    labels: Labels = ()
+    remark = ""  # what may explain a wrong shape
+    are_booleans = False
 
     def __init__(self, seen: np.ndarray, expected: np.ndarray, rtol: float, atol: float, what: str) -> None:
         super().__init__(what)
@@ -65,7 +75,8 @@ class Mismatch(AssertionError):
         return self.along is not None and np.shape(self.along) == self.seen.shape == self.expected.shape
 
     def close(self, first: Any, second: Any) -> bool:
-        return np.shape(first) == np.shape(second) and bool(np.allclose(first, second, self.rtol, self.atol))
+        same_shape = np.shape(first) == np.shape(second)
+        return same_shape and bool(np.allclose(first, second, self.rtol, self.atol, equal_nan=True))
 
 
 class Raised(Exception):

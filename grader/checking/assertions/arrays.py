@@ -1,15 +1,16 @@
-"""Comparing numbers, arrays and tuples of them: first the kind, then the shape, then the values."""
+"""Reads a result as an array or as a tuple of parts, or fails the check with the reason why it is neither."""
 
 from typing import Any
 
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.failures import Failure, Mismatch
+from grader.checking.comparing.data import numbers_of
+from grader.checking.comparing.structure import not_numbers
+from grader.checking.failures import Failure
 
 RELATIVE_TOLERANCE = 1e-4
 ABSOLUTE_TOLERANCE = 1e-6
-_HALF_PRECISION_TOLERANCE = 1e-3
 
 
 def require_result(value: Any) -> None:
@@ -21,22 +22,11 @@ def require_result(value: Any) -> None:
         )
 
 
-def as_array(value: Any, what: str = "the result") -> np.ndarray:
+def as_array(value: Any, what: str = phrases.RESULT) -> np.ndarray:
     """The learner's number or array as a NumPy array. Fails the check if it is anything else."""
     require_result(value)
-    try:
-        array = np.asarray(value)
-    except ValueError:
-        array = np.asarray(None)
-    if array.dtype == object and all(isinstance(item, int | float | np.number | np.bool_) for item in array.flat):
-        array = array.astype(float)
-    if array.dtype.kind not in "biuf":
-        raise Failure(
-            "wrong-type",
-            f"{what[0].upper()}{what[1:]} should be a number or an array of numbers.",
-            "Return the computed values themselves, not text, a layer, a function or several different things.",
-            seen=f"Your function gave {phrases.value(value)}.",
-        )
+    if (array := numbers_of(value)) is None:
+        raise not_numbers(value, what)
     return array
 
 
@@ -47,31 +37,9 @@ def as_parts(value: Any, *names: str) -> tuple[Any, ...]:
     if not is_sequence or len(value) != len(names):
         raise Failure(
             "wrong-number-of-results",
-            f"The function should return {len(names)} things: {', '.join(names)}.",
-            "List them after `return`, in that order, with commas between.",
-            seen=f"Your function gave {phrases.value(value)}.",
+            f"The result should be {len(names)} things: {', '.join(names)}.",
+            "List them in that order, with commas between.",
+            seen=f"The result is {phrases.value(value)}.",
             evidence=len(value) if is_sequence else -1,
         )
     return tuple(value)
-
-
-def assert_matches(
-    seen: Any,
-    expected: Any,
-    *,
-    rtol: float = RELATIVE_TOLERANCE,
-    atol: float = ABSOLUTE_TOLERANCE,
-    what: str = "the result",
-    along: Any = None,
-) -> None:
-    """The shapes must be equal, never broadcast, and the values close.
-
-    `what` names the thing in the finding. Given the inputs as `along`, the report draws both curves.
-    """
-    array = as_array(seen, what)
-    if array.dtype == np.float16:
-        rtol = max(rtol, _HALF_PRECISION_TOLERANCE)
-    mismatch = Mismatch(array.astype(float), np.asarray(expected, dtype=float), rtol, atol, what)
-    if not mismatch.close(mismatch.seen, mismatch.expected):
-        mismatch.along = along
-        raise mismatch

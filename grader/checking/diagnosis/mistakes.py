@@ -1,5 +1,6 @@
 """Recognises a known mistake by its symptoms on the public checks."""
 
+import math
 import re
 from typing import Any
 
@@ -7,15 +8,23 @@ import msgspec
 import numpy as np
 
 from grader.checking.failures import Failure, Mismatch, Raised
+from grader.checking.seals import fits, seal
 
 _MAX_VALUES = 256
+_RTOL, _ATOL = 2e-4, 1e-5
 
 
-class Symptom(msgspec.Struct, array_like=True):
+class Symptom(msgspec.Struct, array_like=True, omit_defaults=True):
     """How one check failed. Only a symptom with `values` or an error text is specific enough to name a mistake."""
 
     kind: str
     values: list[float] | None = None
+    seal: str = ""  # stands for both, where they could give the right answer away
+    seals_ordinary_numbers: bool = False
+
+    @property
+    def has_ordinary_numbers(self) -> bool:
+        return self.seals_ordinary_numbers or bool(self.values and np.isfinite(self.values).all())
 
 
 Symptoms = dict[str, Symptom | None]  # by check; None where it passed
@@ -37,6 +46,18 @@ def symptom_of(problem: BaseException) -> Symptom:
     if isinstance(problem, Raised):
         return Symptom(f"{problem.error.kind}: {re.sub(r'[0-9]+', '#', problem.error.message)[:80]}", [])
     return Symptom(getattr(problem, "cause", type(problem).__name__))
+
+
+def sealed(symptoms: Symptoms) -> Symptoms:
+    """Symptoms that `recognise` still matches, but that do not show a mistake's values: those may be nearly right."""
+
+    def hidden(symptom: Symptom) -> Symptom:
+        values = symptom.values or []
+        # The seal shows its tolerance, so that must not follow the values closely.
+        scale = 100.0 ** math.ceil(math.log(size, 100)) if (size := _scale(values)) else 0
+        return Symptom("", None, seal((symptom.kind, values), _RTOL, _ATOL * scale), symptom.has_ordinary_numbers)
+
+    return {check: each if each is None or each.seal else hidden(each) for check, each in symptoms.items()}
 
 
 def recognise(symptoms: Symptoms, mistakes: list[KnownMistake]) -> KnownMistake | None:
@@ -71,12 +92,17 @@ def _same(first: Symptom | None, second: Symptom | None) -> bool:
     if first is None or second is None:
         return first is second
     ours, theirs = first.values or [], second.values or []
-    scale = min(max((abs(value) for value in theirs if np.isfinite(value)), default=0), 1)
+    if second.seal:
+        return fits((first.kind, ours), second.seal)
     same_form = first.kind == second.kind and len(ours) == len(theirs)
-    return same_form and np.allclose(ours, theirs, rtol=2e-4, atol=1e-5 * scale, equal_nan=True)
+    return same_form and np.allclose(ours, theirs, rtol=_RTOL, atol=_ATOL * _scale(theirs), equal_nan=True)
+
+
+def _scale(values: list[float]) -> float:
+    return min(max((abs(value) for value in values if np.isfinite(value)), default=0), 1)
 
 
 def _contradict(first: Symptom | None, second: Symptom | None) -> bool:
     """Overflows and errors depend on the style of an answer, so only ordinary wrong numbers count against a match."""
-    ordinary = all(symptom and symptom.values and np.isfinite(symptom.values).all() for symptom in (first, second))
+    ordinary = all(symptom and symptom.has_ordinary_numbers for symptom in (first, second))
     return ordinary and not _same(first, second)

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from grader.checking import phrases
-from grader.checking.failures import Failure, Mismatch
+from grader.checking.failures import Failure, Labels, Mismatch
 
 _AXIS_STEP = "Check each `axis=`: axis 0 runs over the examples, and the last axis over classes or features."
 _AXIS_LINES = r"axis|sum\(|mean\(|max\("
 
 
-def explain_mismatch(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> Failure:
-    arrays = [each.astype(float) for each in arguments if isinstance(each, np.ndarray) and each.dtype != object]
+def explain_mismatch(mismatch: Mismatch, name: str, arguments: tuple[Any, ...] | None) -> Failure:
+    """`arguments` are those of the answer's last call, or None where the answer is a variable."""
+    given = (each for each in arguments or () if isinstance(each, np.ndarray))
+    arrays = [each.astype(float) for each in given if each.dtype.kind in "biuf"]
     same_shape = mismatch.seen.shape == mismatch.expected.shape
     with np.errstate(all="ignore"):
         candidates = _value_causes(mismatch, arrays) if same_shape else _shape_causes(mismatch, arrays)
@@ -23,26 +26,41 @@ def explain_mismatch(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) 
     return failure
 
 
-def _observation(mismatch: Mismatch, name: str, arguments: tuple[Any, ...]) -> tuple[str, str]:
-    seen, expected, call = mismatch.seen, mismatch.expected, phrases.call(name, arguments)
+def _observation(mismatch: Mismatch, name: str, arguments: tuple[Any, ...] | None) -> tuple[str, str]:
+    seen, expected, subject = mismatch.seen, mismatch.expected, _subject(mismatch.what, name, arguments)
     if seen.shape != expected.shape:
-        return (
-            f"For {call}, {mismatch.what} is {phrases.shape(seen.shape)}.",
-            f"It should be {phrases.shape(expected.shape)}.",
-        )
-    gaps = np.where(np.isclose(seen, expected, mismatch.rtol, mismatch.atol), -1, np.abs(seen - expected))
+        observed = f"{subject} is {phrases.shape(seen.shape)}. {mismatch.remark}"
+        return observed.rstrip(), f"It should be {phrases.shape(expected.shape)}."
+    is_close = np.isclose(seen, expected, mismatch.rtol, mismatch.atol, equal_nan=True)
+    gaps = np.where(is_close, -1, np.abs(seen - expected))
     worst = tuple(int(index) for index in np.unravel_index(gaps.argmax(), gaps.shape))
     ours, right = phrases.distinct_numbers(seen[worst], expected[worst])
-    given = arguments[0] if len(arguments) == 1 else None
+    if mismatch.are_booleans:
+        ours, right = str(bool(seen[worst])), str(bool(expected[worst]))
+    given = arguments[0] if arguments and len(arguments) == 1 else None
     if not worst:
-        return f"For {call}, {mismatch.what} is {ours}.", f"It should be {right}."
+        return f"{subject} is {ours}.", f"It should be {right}."
     if mismatch.can_be_drawn:
         where = f"For an input of {phrases.number(np.asarray(mismatch.along)[worst])}"
         return f"{where}, {mismatch.what} is {ours}.", f"It should be {right}."
-    if isinstance(given, np.ndarray) and given.shape == seen.shape:
-        where = f"Where the input holds {phrases.number(given[worst])}, at {list(worst)}"
+    place = _place(worst, mismatch.labels)
+    if isinstance(given, np.ndarray) and given.shape == seen.shape and given.dtype.kind in "biuf":
+        where = f"Where the input holds {phrases.number(given[worst])}, at {place}"
         return f"{where}, {mismatch.what} holds {ours}.", f"It should be {right}."
-    return f"For {call}, {mismatch.what} holds {ours} at {list(worst)}.", f"It should be {right}."
+    return f"{subject} holds {ours} at {place}.", f"It should be {right}."
+
+
+def _subject(what: str, name: str, arguments: tuple[Any, ...] | None) -> str:
+    if arguments is not None:
+        return f"For {phrases.call(name, arguments)}, {what}"
+    if what.endswith(phrases.RESULT):
+        return phrases.sentence(f"{what.removesuffix(phrases.RESULT)}`{name}`")
+    return f"For `{name}`, {what}"
+
+
+def _place(indices: tuple[int, ...], labels: Labels) -> str:
+    axes = zip(indices, chain(labels, repeat(None)), strict=False)
+    return f"[{', '.join(phrases.value(names[index] if names else index) for index, names in axes)}]"
 
 
 def _shape_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Failure]:
@@ -90,7 +108,9 @@ def _shape_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Fail
 
 def _value_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Failure]:
     seen, expected, close = mismatch.seen, mismatch.expected, mismatch.close
-    if not np.isfinite(seen).all():
+    if mismatch.are_booleans and not seen.ndim:
+        return
+    if np.any(~np.isfinite(seen) & np.isfinite(expected)):
         yield _not_finite(seen, arrays)
     if any(close(seen, array) for array in arrays):
         why = "The function gives back its input unchanged."
@@ -111,7 +131,7 @@ def _value_causes(mismatch: Mismatch, arrays: list[np.ndarray]) -> Iterator[Fail
             "truncated", why, "Look for `//`, a cast to integers, or an integer array that the result is stored in."
         )
     if any(close(seen, expected.round(digits)) for digits in (1, 2, 3)) and np.any(seen):
-        yield Failure("rounded", "The result has been rounded.", "Return it with all of its digits.")
+        yield Failure("rounded", "The result has been rounded.", "Keep all of its digits.")
     if close(1 - seen, expected) and 0 <= expected.min() <= expected.max() <= 1:
         why = "Each value is one minus what it should be."
         yield Failure(
