@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from typing import Any, Literal
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from grader.checking.assertions.notes import Notes
 from grader.checking.assertions.probing import probe_array, probe_data
 from grader.checking.failures import Failure
 from grader.checking.session import Handle, session_of
@@ -37,7 +37,7 @@ class Loss:
 
 
 # What `assert_classifier` and `assert_regressor` have established.
-known_outputs: WeakKeyDictionary[Handle, Output] = WeakKeyDictionary()
+known_outputs: Notes[Output] = Notes()
 
 
 def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Output:

@@ -7,6 +7,7 @@ import numpy as np
 
 from grader.checking import phrases
 from grader.checking.assertions.behaviour import Loss, Output, errors_cancel, known_outputs, read_loss, read_output
+from grader.checking.assertions.inputs import keras_inputs
 from grader.checking.assertions.models import assert_fresh, assert_trained, model_facts
 from grader.checking.failures import Failure
 from grader.checking.session import Handle
@@ -36,7 +37,7 @@ _UNUSABLE_OUTPUTS = {
 
 def assert_classifier(
     model: Any,
-    inputs: np.ndarray,
+    inputs: Any,
     classes: int,
     *,
     trained: bool = False,
@@ -44,8 +45,8 @@ def assert_classifier(
     needs_bend: bool = False,
 ) -> Output:
     """Probes with the first 16 `inputs`. Unless `trained`, the model must be fresh, and compiled for such `labels`."""
-    facts = model_facts(model)
-    (assert_trained if trained else assert_fresh)(facts)
+    facts, inputs = model_facts(model), keras_inputs(inputs)
+    (assert_trained if trained else assert_fresh)(model, facts)
     output = read_output(model, inputs)
     if output.units != classes and not (classes == 2 and output.units == 1 and labels == "integers"):
         step = f"Give the last layer {'one unit' if classes == 2 else f'{classes} units, one for each class'}."
@@ -68,9 +69,10 @@ def assert_classifier(
     return _confirmed(model, inputs, output, assert_sound)
 
 
-def assert_regressor(model: Any, inputs: np.ndarray) -> None:
+def assert_regressor(model: Any, inputs: Any) -> None:
     """The model must be fresh, give one unrestricted number for each example, and have a regression loss."""
-    assert_fresh(model_facts(model))
+    assert_fresh(model, model_facts(model))
+    inputs = keras_inputs(inputs)
     output = read_output(model, inputs)
     if output.units != 1:
         raise _wrong_size("Give the last layer one unit.", f"Your model gives {output.units} numbers for each example.")

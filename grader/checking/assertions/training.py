@@ -2,119 +2,100 @@
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from weakref import WeakKeyDictionary
+from typing import Any
 
 import numpy as np
 
-from grader.checking.assertions.behaviour import known_outputs, read_output
-from grader.checking.assertions.illustrations import illustrate_classifier
+from grader.checking.assertions.accuracy import accuracy
+from grader.checking.assertions.answers import is_variable
+from grader.checking.assertions.behaviour import known_outputs
+from grader.checking.assertions.estimators import is_estimator
 from grader.checking.assertions.models import model_facts
-from grader.checking.assertions.probing import probe_array
-from grader.checking.diagnosis.scores import SpoiltLabels, Training, explain_low_score
+from grader.checking.diagnosis.scores import SpoiltLabels, Training, explain_low_score, weak_estimator
 from grader.checking.failures import Failure
 from grader.checking.reference import Reference, measure
 from grader.checking.session import Handle, Learner, once, once_key, session_of
 from grader.checking.verdict import Score
+from grader.errors import GraderFault
 
 REFERENCE_RUNS = 3
 _NEAR = 0.1
 Trainer = Callable[[Learner], Handle]
 Scorer = Callable[[Handle], float]
-_predictions: WeakKeyDictionary[Handle, tuple[np.ndarray, np.ndarray]] = WeakKeyDictionary()
-
-
-def fit(model: Handle, inputs: np.ndarray, labels: np.ndarray, *, epochs: int, batch_size: int = 32) -> None:
-    session_of(model).probe("keras.models.fit", model, inputs, labels, epochs, batch_size)
-
-
-def predict(model: Handle, inputs: np.ndarray) -> np.ndarray:
-    """One row of outputs for each input."""
-    outputs = probe_array("keras.models.predict", session_of(model), model, inputs)
-    if outputs.shape[:1] != (len(inputs),) or not outputs.size:
-        raise Failure("output-shape", "The model should give one row of numbers for each example.")
-    return outputs.reshape(len(inputs), -1)
-
-
-def probabilities(model: Handle, inputs: np.ndarray) -> np.ndarray:
-    """A classifier's probability for each class, whether it gives logits or probabilities, from one unit or several."""
-    outputs = predict(model, inputs).astype(float)
-    output = known_outputs.get(model) or read_output(model, inputs, thorough=True)
-    is_logits = output.kind == "logits"
-    if outputs.shape[1] == 1:
-        outputs = np.hstack([np.zeros_like(outputs) if is_logits else 1 - outputs, outputs])
-    if not is_logits:
-        return outputs
-    with np.errstate(invalid="ignore"):
-        powers = np.exp(outputs - outputs.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 def assert_accurate(
     learner: Learner,
     reference: Reference,
-    train: Trainer,
-    inputs: np.ndarray,
-    labels: np.ndarray,
+    train: Trainer | Handle,
+    inputs: Any,
+    labels: Any,
     *,
-    slack: float,
+    slack: float | None = None,
+    at_least: float | None = None,
     tries: int = 4,
     tries_if_near: int = 0,
     class_names: Sequence[str] | None = None,
 ) -> None:
     """`assert_learns` with accuracy as the score. The labels never leave this process."""
-
-    def accuracy(model: Handle) -> float:
-        def classify(examples: np.ndarray) -> np.ndarray:
-            return np.asarray(probabilities(model, examples).argmax(axis=1))
-
-        session_of(model).remarks.illustrate = lambda: illustrate_classifier(classify, inputs, labels, class_names)
-        # Checks that pass the very same array share the predictions.
-        if model not in _predictions or _predictions[model][0] is not inputs:
-            _predictions[model] = inputs, probabilities(model, inputs)
-        chances = _predictions[model][1]
-        return float(np.mean(chances.argmax(axis=1) == labels) if np.isfinite(chances).all() else np.nan)
-
     assert_learns(
-        learner, reference, train, accuracy, slack=slack, tries=tries, tries_if_near=tries_if_near, name="accuracy"
+        learner,
+        reference,
+        train,
+        lambda model: accuracy(model, inputs, labels, class_names),
+        slack=slack,
+        at_least=at_least,
+        tries=tries,
+        tries_if_near=tries_if_near,
+        name="accuracy",
     )
 
 
 def assert_learns(
     learner: Learner,
     reference: Reference,
-    train: Trainer,
+    train: Trainer | Handle,
     score: Scorer,
     *,
-    slack: float,
+    slack: float | None = None,
+    at_least: float | None = None,
     tries: int,
     name: str,
     tries_if_near: int = 0,
 ) -> None:
-    """Passes once a model from `train` scores at least the reference's mean less `slack`. The best score is 1.
+    """Passes once a model from `train` scores `at_least`, or the reference's mean less `slack`. The best score is 1.
 
-    A model that has come near it in its `tries` may only be unlucky, and gets up to `tries_if_near` in all.
+    Where the answer is a variable, `train` may be its value. A model that has come near the threshold in its `tries`
+    may only be unlucky, and gets up to `tries_if_near` in all.
     """
+    trainer = _trainer(learner, train)
 
     def reference_scores(solution: Learner) -> list[float]:
-        return [score(model) for model in _models(solution, train, REFERENCE_RUNS)]
+        return [score(model) for model in _models(solution, trainer, REFERENCE_RUNS)]
 
-    threshold = float(np.mean(measure(reference, reference_scores))) - slack
+    if slack is not None and at_least is None:
+        threshold = float(np.mean(measure(reference, reference_scores))) - slack
+    elif slack is None and at_least is not None and at_least <= 1:
+        threshold = at_least
+    else:
+        raise GraderFault(
+            f"A check of {name} needs exactly one threshold: `slack=0.05` for the reference's score less 5 points, "
+            "or `at_least=0.8` for 80%."
+        )
     session = session_of(learner)
     values = []
-    with closing(_models(learner, train, max(tries, tries_if_near))) as models:
+    with closing(_models(learner, trainer, max(tries, tries_if_near))) as models:
         for model in models:
             values.append(score(model))
             highest = max(filter(np.isfinite, values), default=0.0)
-            best = Score(name, highest, threshold, len(session.tries.made_of(once_key(train))))
+            best = Score(name, highest, threshold, len(session.tries.made_of(once_key(trainer))))
             session.remarks.score = best
             if best.is_enough and np.isfinite(values[-1]):
                 return
             if len(values) == 1 or values[-1] == highest:
-                facts = model_facts(model)
-                training = Training(session.tries.fits, session.last_call.arguments, facts.rescales, facts.normalises)
-                explanation = explain_low_score(values[-1], training)
+                explanation = _explain(model, values[-1])
             # A regression may well scale its targets, so only a model of several classes can be beyond luck.
-            has_classes = model in known_outputs and known_outputs[model].units > 1
+            has_classes = (output := known_outputs.get(model)) is not None and output.units > 1
             if isinstance(explanation, SpoiltLabels) and has_classes and highest < threshold / 2:
                 break
             if len(values) >= tries and highest < threshold - _NEAR:
@@ -123,6 +104,29 @@ def assert_learns(
     explanation.seen = f"{runs} scored {best.value:.1%} for {name}."
     explanation.expected = f"It needs {threshold:.1%}."
     raise explanation
+
+
+def _trainer(learner: Learner, train: Any) -> Trainer:
+    if callable(train) and not isinstance(train, Handle):
+        return train  # type: ignore[no-any-return]
+    if not is_variable(learner):
+        raise GraderFault(
+            f"`{session_of(learner).program.name}` is not a variable, so each try must call it anew. "
+            "As `train`, pass a function that takes `learner` and returns the trained model."
+        )
+    return _variable
+
+
+def _variable(learner: Learner) -> Any:
+    return getattr(learner, session_of(learner).program.name)
+
+
+def _explain(model: Handle, score: float) -> Failure:
+    if is_estimator(model):
+        return weak_estimator()
+    session, facts = session_of(model), model_facts(model)
+    training = Training(session.tries.fits, session.last_call.arguments, facts.rescales, facts.normalises)
+    return explain_low_score(score, training)
 
 
 def _models(learner: Learner, train: Trainer, count: int) -> Generator[Handle, None, None]:

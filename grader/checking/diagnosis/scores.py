@@ -64,6 +64,15 @@ def explain_low_score(score: float, training: Training) -> Failure:
     return Failure("low-score", why, step, near=r"\.fit\(|\.compile\(", depth="symptom")
 
 
+def weak_estimator() -> Failure:
+    why = "The estimator runs, but its predictions are not good enough."
+    step = (
+        "Check that it is fitted on all of the training rows, each with its own label. "
+        "Scaling the features, other settings or another kind of estimator may help."
+    )
+    return Failure("low-score", why, step, near=r"\.fit\(", depth="symptom")
+
+
 def _labels_moved(fit: Fit, inputs: np.ndarray, labels: np.ndarray) -> bool:
     """Rows are known by their sums. Those that the learner has scaled match nothing, and so show nothing."""
     sums = inputs.reshape(len(inputs), -1).sum(axis=1, dtype=float)

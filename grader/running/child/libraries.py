@@ -6,16 +6,24 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 
-from grader.running.child import keras
+from grader.running.child import estimators, keras  # noqa: F401 - a confined child could not import it
 
 _MODULES = {
     "pandas": ["pandas", "pandas.plotting._matplotlib"],
     "scipy": ["scipy.special", "scipy.stats"],
     "seaborn": ["seaborn"],
     "sklearn": [
+        "sklearn.compose",
+        "sklearn.ensemble",
+        "sklearn.impute",
+        "sklearn.linear_model",
         "sklearn.metrics",
         "sklearn.model_selection",
+        "sklearn.neighbors",
+        "sklearn.pipeline",
         "sklearn.preprocessing",
+        "sklearn.svm",
+        "sklearn.tree",
         "sklearn.feature_extraction.text",
     ],
 }

@@ -7,7 +7,7 @@ import keras
 import tensorflow as tf
 
 from grader.running.child import seeding
-from grader.running.child.keras import dropout, internals, models, optimizers, shortcuts, training  # noqa: F401
+from grader.running.child.keras import callbacks, dropout, internals, layers, models, optimizers, shortcuts, training  # noqa: F401
 from grader.running.child.keras.shortcuts import Shortcut
 
 

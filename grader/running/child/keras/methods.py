@@ -31,8 +31,8 @@ def overridden(instance: Any, **replacements: Any) -> Iterator[None]:
 
 
 @contextmanager
-def replaced(kind: type, name: str, replacement: Any) -> Iterator[None]:
-    """Replaces something that a class defines, for all of its instances."""
+def replaced(kind: Any, name: str, replacement: Any) -> Iterator[None]:
+    """Replaces something that a module defines, or a class for all of its instances."""
     usual = vars(kind)[name]
     setattr(kind, name, replacement)
     try:

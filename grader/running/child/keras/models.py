@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from grader.running.child import impostors
-from grader.running.child.keras import calls, dropout, loss, weights
+from grader.running.child.keras import calls, dropout, loss, training, weights
 
 _BATCH_VALUES = 400_000
 _CALLS_WORTH_A_TRACE = 12
@@ -20,7 +20,7 @@ def facts(model: Any) -> dict[str, Any]:
     if not isinstance(model, keras.Model):
         return {"is_model": False}
     with weights.own_step("Describing the model"):
-        impostors.look_for(_layers_of(model), impostors.MODEL_ACCESSORS)
+        impostors.look_for(layers_of(model), impostors.MODEL_ACCESSORS)
         optimizer, layers = getattr(model, "optimizer", None), model.layers
         biases = [weight.numpy() for weight in model.weights if weight.name == "bias"]
         return {
@@ -34,10 +34,10 @@ def facts(model: Any) -> dict[str, Any]:
         }
 
 
-def _layers_of(model: Any) -> Iterator[Any]:
+def layers_of(model: Any) -> Iterator[Any]:
     yield model
     for layer in model.layers if isinstance(model, keras.Model) else ():
-        yield from _layers_of(layer)
+        yield from layers_of(layer)
 
 
 def predict(model: Any, inputs: np.ndarray) -> np.ndarray:
@@ -46,8 +46,18 @@ def predict(model: Any, inputs: np.ndarray) -> np.ndarray:
     return np.concatenate([calls.first_array(run(batch)) for batch in batches])
 
 
-def fit(model: Any, inputs: np.ndarray, labels: np.ndarray, epochs: int, batch_size: int) -> None:
-    model.fit(inputs, labels, epochs=epochs, batch_size=batch_size, verbose=0)
+def fit(
+    model: Any,
+    inputs: np.ndarray,
+    labels: np.ndarray,
+    epochs: int,
+    batch_size: int,
+    callbacks: list[Any],
+    held_out: Any,
+) -> dict[str, list[float]]:
+    options = {"callbacks": callbacks or None, "validation_data": held_out}
+    history = model.fit(inputs, labels, epochs=epochs, batch_size=batch_size, verbose=0, **options)
+    return training.curves_of(getattr(history, "history", {}))
 
 
 def outputs_with_other_weights(model: Any, inputs: np.ndarray, scales: list[float]) -> np.ndarray:

@@ -96,18 +96,22 @@ def take_fits() -> list[Fit]:
     return fits
 
 
-def _describe(history: dict[str, Any], inputs: Any, labels: Any) -> Fit:
+def curves_of(history: dict[str, Any]) -> dict[str, list[float]]:
     curves = {}
     for name, values in history.items():
         with suppress(TypeError, ValueError):
             curves[str(name)] = [float(value) for value in values]
+    return curves
+
+
+def _describe(history: dict[str, Any], inputs: Any, labels: Any) -> Fit:
     label_range = _range(labels)
     whole = label_range is None or bool(np.all(np.asarray(labels, dtype=float) % 1 == 0))
     input_range, examples = _range(inputs, _ROWS_FOR_RANGE), []
     if input_range and label_range and np.asarray(labels).size == len(labels):
         rows = zip(np.asarray(inputs[:_EXAMPLES]), np.ravel(labels), strict=False)
         examples = [(float(row.sum(dtype=float)), float(label)) for row, label in rows]
-    return Fit(curves, input_range, label_range, whole, examples)
+    return Fit(curves_of(history), input_range, label_range, whole, examples)
 
 
 def _range(values: Any, rows: int | None = None) -> Point | None:

@@ -1,0 +1,11 @@
+"""What kind of answer is being checked, for findings whose advice depends on it."""
+
+from typing import Any
+
+from grader.checking.session import Handle, Learner, session_of
+
+
+def is_variable(thing: Any) -> bool:
+    """Whether this learner's answer, or the answer that this handle came from, is a variable."""
+    is_known = isinstance(thing, Handle | Learner)
+    return is_known and getattr(session_of(thing).program, "kind", "function") == "variable"
