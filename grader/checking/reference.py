@@ -20,7 +20,7 @@ class Reference(Fixture):
     """The `reference` fixture. If `is_live`, the session is the solution's, and it fills `outputs`."""
 
     def __init__(self, outputs: Outputs, check: str, session: Session, *, is_live: bool, is_hidden: bool) -> None:
-        self._replay, self._solution = Replay(outputs, check, session if is_live else None), Learner(session)
+        self._replay, self._solution = Replay(outputs, check, session, is_live=is_live), Learner(session)
         self._program, self._is_hidden = session.program, is_hidden
         self._measurements = 0
         self._calls: dict[str, list[str]] = {}  # by key: the different exact inputs that this check has passed

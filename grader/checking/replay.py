@@ -17,10 +17,10 @@ Outputs = dict[str, Packed]
 
 
 class Replay:
-    """With a `live` session it fills `outputs`; otherwise it only reads them. It is its own handles' session."""
+    """If `is_live`, the session is the reference's, and it fills `outputs`; otherwise it only reads them. It is its own handles' session."""
 
-    def __init__(self, outputs: Outputs, check: str, live: Session | None) -> None:
-        self.outputs, self.check, self._live = outputs, check, live
+    def __init__(self, outputs: Outputs, check: str, session: Session, *, is_live: bool) -> None:
+        self.outputs, self.check, self.program, self._live = outputs, check, session.program, session if is_live else None
         self._counts: Counter[str] = Counter()
         self._real: list[Any] = []  # by the number of a handle
 

@@ -21,6 +21,9 @@ from grader.running.supervisor import Ended
 from grader.running.values import Pointer, Remote, pack, unpack
 
 _DOING = {
+    "estimators.call": "Running your model on the inputs",
+    "keras.callbacks.run": "Training with your callback",
+    "keras.layers.route": "Running your model on the inputs",
     "keras.models.fit": "Training your model",
     "keras.models.losses": "Calling your model's loss",
     "keras.models.predict": "Running your model on the inputs",

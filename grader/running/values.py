@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -85,6 +86,7 @@ Packed = Plain | Tuple | List | Mapping | Set | Slice | Table | Labelled | Point
 def pack(value: Any, refer: Callable[[Any], Pointer], *, labelled: bool = False) -> Packed:
     """`refer` is asked about everything that is not data. Unless `labelled`, pandas' objects lose their index."""
     if labelled and (_is_instance(value, "pandas", "DataFrame") or _is_instance(value, "pandas", "Series")):
+        refer = partial(_as_cell, refer)
         return Labelled(pack(value, refer), _pack_array(value.index.to_numpy(), refer))  # type: ignore[arg-type]
     if isinstance(value, np.generic | np.ndarray):
         return str(value) if isinstance(value, str) else _pack_array(np.asarray(value), refer)
@@ -162,6 +164,13 @@ def _as_python(key: Any) -> Any:
 
 def _is_key(key: Any) -> bool:
     return type(key) in (str, float, bool) or (type(key) is int and abs(key) < 2**63)
+
+
+def _as_cell(refer: Callable[[Any], Pointer], value: Any) -> Any:
+    """Dates, intervals and the like are compared as text. pandas' own missing value is None."""
+    if value is sys.modules["pandas"].NA:
+        return None
+    return str(value) if type(value).__module__.startswith(("datetime", "pandas")) else refer(value)
 
 
 def _has_whole_bounds(value: slice) -> bool:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from grader.checking.session import Handle, Learner, session_of
+from grader.checking.handles import Handle
+from grader.checking.fixtures import Learner, session_of
 
 
 def is_variable(thing: Any) -> bool:
     """Whether this learner's answer, or the answer that this handle came from, is a variable."""
     is_known = isinstance(thing, Handle | Learner)
-    return is_known and getattr(session_of(thing).program, "kind", "function") == "variable"
+    return is_known and session_of(thing).program.kind == "variable"

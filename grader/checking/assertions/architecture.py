@@ -9,7 +9,7 @@ from grader.checking.assertions.inputs import keras_inputs
 from grader.checking.assertions.models import model_facts
 from grader.checking.assertions.probing import probe_data
 from grader.checking.failures import Failure
-from grader.checking.session import session_of
+from grader.checking.fixtures import session_of
 from grader.errors import GraderFault
 
 Kind = str | tuple[str, ...]  # the name of a layer's class or of an activation, or several of which any will do

@@ -10,7 +10,8 @@ from grader.checking.assertions.models import model_facts
 from grader.checking.assertions.probing import probe_data
 from grader.checking.comparing.data import items_of, numbers_of
 from grader.checking.failures import Failure, Raised
-from grader.checking.session import Handle, session_of
+from grader.checking.handles import Handle
+from grader.checking.fixtures import session_of
 
 
 def is_estimator(model: Any) -> bool:
@@ -51,7 +52,7 @@ def _ask(model: Handle, method: str, inputs: Any) -> Any:
         return session_of(model).probe("estimators.call", model, method, inputs)
     except Raised as raised:
         if raised.error.kind != "NotFittedError":
-            raise Raised(raised.error, "Running your model on the inputs") from None
+            raise
     why = "The estimator has not been fitted, so it cannot predict yet."
     step = "Call its `fit` with the training data. `cross_val_score` and `GridSearchCV` fit only copies of it."
     raise Failure("never-trained", why, step)

@@ -7,7 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from grader.checking.assertions.answers import is_variable
 from grader.checking.failures import Failure
+from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 from grader.checking.session import Session
 from grader.running.descriptions import Axes, Figure, Line, Text
 
@@ -40,11 +43,20 @@ class Panel:
         return False
 
 
-def draw(function: Callable[..., Any], *arguments: Any) -> list[Panel]:
-    """Calls `learner.<exercise>`, and gives every panel that it drew, whether returned, shown, closed or left open."""
-    session: Session = function.__self__  # type: ignore[attr-defined]
-    function(*arguments)
+def draw(answer: Any, *arguments: Any, **keywords: Any) -> list[Panel]:
+    """Gives the panels of `learner.<exercise>`: all that a function draws when it is called, or those of a figure."""
+    # `plt.plot` gives a list of lines, and `plt.subplots` a figure with its axes.
+    while isinstance(answer, list | tuple | np.ndarray) and len(answer):
+        answer = answer[0]
+    if not isinstance(answer, Handle):
+        raise Failure("not-a-figure", "The answer should be a figure.", "Keep what `plt.figure()` gives in the variable.")
+    session = session_of(answer)
+    if not is_variable(answer):
+        answer(*arguments, **keywords)
     panels = [Panel(figure, axes, session) for figure in session.last_call.figures for axes in figure.axes]
+    if not panels and is_variable(answer):
+        step = "Make the figure first, as with `plt.figure()`, and then draw in the same cell."
+        raise Failure("nothing-drawn", "The variable holds no figure with anything drawn in it.", step)
     if not panels:
         raise Failure(
             "nothing-drawn",

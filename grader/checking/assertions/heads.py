@@ -10,7 +10,7 @@ from grader.checking.assertions.behaviour import Loss, Output, errors_cancel, kn
 from grader.checking.assertions.inputs import keras_inputs
 from grader.checking.assertions.models import assert_fresh, assert_trained, model_facts
 from grader.checking.failures import Failure
-from grader.checking.session import Handle
+from grader.checking.handles import Handle
 
 Labels = Literal["integers", "one-hot", "multi-hot"]
 _OUTPUT_LAYER = r"Dense\(|Activation\(|Softmax\("

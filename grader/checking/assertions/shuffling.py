@@ -3,7 +3,7 @@
 import numpy as np
 
 from grader.checking.process import derive_seed
-from grader.checking.session import Learner, session_of
+from grader.checking.fixtures import Learner, session_of
 
 
 def secret_order(learner: Learner, count: int) -> np.ndarray:

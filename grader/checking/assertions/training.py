@@ -13,8 +13,9 @@ from grader.checking.assertions.estimators import is_estimator
 from grader.checking.assertions.models import model_facts
 from grader.checking.diagnosis.scores import SpoiltLabels, Training, explain_low_score, weak_estimator
 from grader.checking.failures import Failure
-from grader.checking.reference import Reference, measure
-from grader.checking.session import Handle, Learner, once, once_key, session_of
+from grader.checking.reference import Reference, measure_openly
+from grader.checking.handles import Handle
+from grader.checking.fixtures import Learner, once, once_key, session_of
 from grader.checking.verdict import Score
 from grader.errors import GraderFault
 
@@ -74,7 +75,7 @@ def assert_learns(
         return [score(model) for model in _models(solution, trainer, REFERENCE_RUNS)]
 
     if slack is not None and at_least is None:
-        threshold = float(np.mean(measure(reference, reference_scores))) - slack
+        threshold = float(np.mean(measure_openly(reference, reference_scores))) - slack
     elif slack is None and at_least is not None and at_least <= 1:
         threshold = at_least
     else:

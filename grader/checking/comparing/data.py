@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from grader.running.values import Remote
+
 _NUMBER = Real | Decimal | np.number | np.bool_
 _SEQUENCE = (list, tuple, range, deque)
 
@@ -72,7 +74,7 @@ def token(key: Any) -> str:
 
 
 def _is_array(value: Any) -> bool:
-    return hasattr(type(value), "__array__")
+    return hasattr(type(value), "__array__") and not isinstance(value, Remote)
 
 
 def _may_be_numbers(value: Any) -> bool:
