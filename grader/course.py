@@ -1,5 +1,6 @@
 """A course folder: its settings, its assignments and where their files are."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from grader.errors import GraderFault, UsageError
 
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 Settings = TypeVar("Settings")
+DATA_FOLDER = "data"
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,6 +31,21 @@ class Exercise(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seconds: Positive | None = None
     memory_mb: Positive | None = None
     output_kb: Positive | None = None
+    # What a person gives the written points for. It may hold the answer, so a handout has only the sum.
+    rubric: dict[str, Positive] = {}
+
+    def __post_init__(self) -> None:
+        if self.rubric:
+            total = round(sum(self.rubric.values()), 6)
+            if not math.isclose(self.written_points or total, total, abs_tol=1e-6):
+                raise ValueError(
+                    f"{self.name} has written_points = {self.written_points:g}, but its rubric adds up to {total:g}. "
+                    "Leave written_points out"
+                )
+            msgspec.structs.force_setattr(self, "written_points", total)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 class AssignmentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,6 +58,7 @@ class CourseSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     limits: Limits = Limits()
     data: dict[str, str] = {}
+    packages: tuple[str, ...] = ()
 
 
 def _read_settings(path: Path, kind: type[Settings]) -> Settings:
@@ -114,11 +132,15 @@ class Assignment:
 
     @cached_property
     def settings(self) -> AssignmentSettings:
-        return _read_settings(self.folder / "assignment.toml", AssignmentSettings)
+        return _read_settings(self.settings_file, AssignmentSettings)
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
         return {exercise.name: exercise for exercise in self.settings.exercises}
+
+    @property
+    def rubrics(self) -> dict[str, dict[str, float]]:
+        return {name: exercise.rubric for name, exercise in self.exercises.items() if exercise.rubric}
 
     def limits(self, exercise: Exercise) -> Limits:
         default = self.course.settings.limits
@@ -133,6 +155,14 @@ class Assignment:
     @property
     def folder(self) -> Path:
         return self.course.root / "assignments" / self.name
+
+    @property
+    def settings_file(self) -> Path:
+        return self.folder / "assignment.toml"
+
+    @property
+    def data(self) -> Path:
+        return self.folder / DATA_FOLDER
 
     @property
     def stubs(self) -> tuple[Path, Path]:

@@ -8,7 +8,7 @@ import pytest
 from grader.checking.reference import Reference
 from grader.checking.session import Helpers, Learner
 from grader.checking.suite import BENCH
-from grader.selfcheck import SelfCheck
+from grader.selfcheck import SelfCheck, assignment_of
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,6 +39,14 @@ def reference(request: pytest.FixtureRequest) -> Reference:
     """The reference solution's function."""
     reference: Reference = request.node.stash[BENCH].reference
     return reference
+
+
+@pytest.fixture
+def data(request: pytest.FixtureRequest) -> Path:
+    """The assignment's data/ folder."""
+    assignment = assignment_of(request.path)
+    assert assignment, "Only an assignment's checks have the `data` fixture."
+    return assignment.data
 
 
 @pytest.fixture

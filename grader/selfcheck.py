@@ -43,7 +43,7 @@ class SelfCheck:
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        assignments = {assignment for path in {item.path for item in items} if (assignment := _assignment_of(path))}
+        assignments = {assignment for path in {item.path for item in items} if (assignment := assignment_of(path))}
         try:
             answered = set(filter(self._is_answered, assignments)) if len(assignments) > 1 else assignments
             ordered: list[pytest.Item] = []
@@ -156,7 +156,8 @@ class _Finding:
         return self._text
 
 
-def _assignment_of(path: Path) -> Assignment | None:
+def assignment_of(path: Path) -> Assignment | None:
+    """The assignment whose public or hidden checks are in this file."""
     course, name = Course.around(path), path.stem.removeprefix("test_")
     if course is None or name not in course.assignment_names():
         return None

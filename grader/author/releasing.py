@@ -1,6 +1,5 @@
 """`grader release` and `grader start`: a folder with all that a learner needs, and nothing that they should not see."""
 
-import json
 import zipfile
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +11,10 @@ from grader.author.building import is_recording_stale
 from grader.author.starting import PYTEST_SETTINGS, visible_files
 from grader.author.stubs import generate_stubs
 from grader.course import Assignment
+from grader.course_file import course_toml, without_rubrics
+from grader.data_folder import data_files
 from grader.errors import GraderFault, UsageError
+from grader.packages import pip_command, requirement_lines
 from grader.reading.source import Unreadable, read_source
 from grader.reading.statements import split_statements
 from grader.results.files import new_zip, write_whole
@@ -22,7 +24,8 @@ Files = dict[str, bytes]
 _ENGINE = Path(__file__).resolve().parents[1]
 # The part of the engine that self-check needs. It is a list of what goes in, so that nothing goes in by accident.
 _ENGINE_PARTS = """__init__.py __main__.py cli.py course.py errors.py notebook.py plugin.py selfcheck.py vocabulary.py
-    checking learner reading reporting running batch/__init__.py batch/jobs.py batch/pool.py batch/worker.py
+    data_folder.py checking learner reading reporting running
+    batch/__init__.py batch/jobs.py batch/pool.py batch/worker.py
     results/__init__.py results/files.py results/result.py
     commands/__init__.py commands/arguments.py
     commands/hint.py commands/reset.py commands/status.py commands/watch.py"""
@@ -49,24 +52,36 @@ def handout_files(assignments: list[Assignment], *, with_engine: bool) -> Files:
         stubs = generate_stubs(assignment)
         generated = dict(zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True))
         files |= {path.relative_to(course.root).as_posix(): text.encode() for path, text in generated.items()}
-        files |= _copies([path for path in visible_files(assignment.folder) if path not in generated], assignments)
+        own = (path for path in visible_files(assignment.folder) if not path.is_relative_to(assignment.data))
+        files |= _copies([path for path in own if path not in generated], assignments)
+        files |= {path.relative_to(course.root).as_posix(): path.read_bytes() for path in data_files(assignment.data)}
+        if assignment.rubrics:
+            _hide_rubrics(assignment, files)
     files |= _copies([path for folder in course.shared_folders() for path in visible_files(folder)], assignments)
-    limits = "".join(f"{name} = {value}\n" for name, value in msgspec.structs.asdict(course.settings.limits).items())
-    title = json.dumps(course.settings.title, ensure_ascii=False)
-    files["course.toml"] = f"title = {title}\n\n[limits]\n{limits}".encode()
+    files["course.toml"] = course_toml(course, data={})
     files["pytest.ini"] = PYTEST_SETTINGS.encode()
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("handout")), trim_blocks=True
     )
-    first = assignments[0]
+    first, packages = assignments[0], requirement_lines(course)
     values = {"course": course, "assignments": assignments, "first": first, "exercise": next(iter(first.exercises))}
+    values |= {"packages": packages, "pip_command": pip_command(packages)}
     files["README.md"] = templates.get_template("README.md").render(values, with_engine=with_engine).encode() + b"\n"
     if with_engine:
         files["requirements.txt"] = Path(__file__).with_name("handout").joinpath("requirements.txt").read_bytes()
+        files["requirements.txt"] += "".join(f"{line}\n" for line in packages).encode()
         for part in (_ENGINE / name for name in _ENGINE_PARTS.split()):
             for path in visible_files(part) if part.is_dir() else [part]:
                 files[path.relative_to(_ENGINE.parent).as_posix()] = path.read_bytes()
     return files
+
+
+def _hide_rubrics(assignment: Assignment, files: Files) -> None:
+    """An editor's backup, such as assignment.toml~, holds them too."""
+    settings = assignment.settings_file.relative_to(assignment.course.root).as_posix()
+    for name in [name for name in files if name.startswith(settings)]:
+        del files[name]
+    files[settings] = without_rubrics(assignment)
 
 
 def _copies(paths: list[Path], assignments: list[Assignment]) -> Files:

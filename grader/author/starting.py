@@ -1,9 +1,10 @@
 """`grader new`: starts a course, and copies an assignment into it."""
 
-import json
 import re
 import shutil
 from pathlib import Path
+
+import tomli_w
 
 from grader.course import Assignment, Course
 from grader.errors import UsageError
@@ -21,8 +22,7 @@ def start_course(folder: Path) -> Course:
     """Opens the course in `folder`, making it first where there is none."""
     if not (folder / "course.toml").is_file():
         folder.mkdir(parents=True, exist_ok=True)
-        title = json.dumps(folder.resolve().name, ensure_ascii=False)
-        (folder / "course.toml").write_text(f"title = {title}\n", encoding="utf-8")
+        (folder / "course.toml").write_text(tomli_w.dumps({"title": folder.resolve().name}), encoding="utf-8")
         if not (folder / "pytest.ini").exists():
             (folder / "pytest.ini").write_text(PYTEST_SETTINGS, encoding="utf-8")
     return Course.open(folder)

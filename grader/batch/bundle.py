@@ -1,12 +1,10 @@
 """The part of a course that grades one assignment, as files that can be taken to another machine."""
 
-import json
 from pathlib import Path
-
-import msgspec
 
 from grader.batch.keys import files_under, supporting_files
 from grader.course import Assignment
+from grader.course_file import course_toml
 
 Files = dict[str, bytes]
 
@@ -14,7 +12,7 @@ Files = dict[str, bytes]
 def course_files(assignment: Assignment, *, with_answers: bool) -> Files:
     course = assignment.course
     own = [
-        assignment.folder / "assignment.toml",
+        assignment.settings_file,
         assignment.public_checks,
         assignment.hidden_checks,
         assignment.recording,
@@ -34,15 +32,4 @@ def course_files(assignment: Assignment, *, with_answers: bool) -> Files:
                 Path(data[name], path.relative_to(source)).as_posix(): path.read_bytes()
                 for path in files_under([source])
             }
-    tables = {"limits": msgspec.structs.asdict(course.settings.limits), "data": data}
-    lines = [f"title = {_toml(course.settings.title)}"]
-    lines += [
-        line
-        for name, table in tables.items()
-        for line in (f"[{name}]", *(f"{_toml(k)} = {_toml(v)}" for k, v in table.items()))
-    ]
-    return files | {"course.toml": "\n".join(lines).encode() + b"\n"}
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+    return files | {"course.toml": course_toml(course, data)}

@@ -11,13 +11,14 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from grader.batch.bundle import Files, course_files
+from grader.batch.bundle import course_files
 from grader.batch.jobs import Done, Job, Runner
 from grader.batch.keys import software_digest
 from grader.batch.pool import Pool
 from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
+from grader.packages import installed_version, package_versions, pip_command
 from grader.running.confinement import plan_sandbox
 
 try:
@@ -32,8 +33,9 @@ _SECONDS_BETWEEN_COUNTS = 5
 class _Grading(distributed.WorkerPlugin):  # type: ignore[misc]
     """Dask sets it up on every worker, on those that join later too."""
 
-    def __init__(self, assignment: str, files: Files, software: str, confined: bool) -> None:
-        self._settings = assignment, files, software, confined
+    def __init__(self, assignment: Assignment, confined: bool) -> None:
+        files = course_files(assignment, with_answers=False)
+        self._settings = assignment.name, files, software_digest(), package_versions(assignment.course), confined
 
     def setup(self, worker: Any) -> None:
         self._stack, self.refusal = ExitStack(), ""
@@ -46,9 +48,11 @@ class _Grading(distributed.WorkerPlugin):  # type: ignore[misc]
         self._stack.close()
 
     def _start(self, worker: Any) -> Pool:
-        assignment, files, software, confined = self._settings
+        assignment, files, software, packages, confined = self._settings
         if software != software_digest():
             raise UsageError("It has another version of tensorgrade, of Python or of a library than this machine.")
+        if others := [f"{name}=={version}" for name, version in packages.items() if installed_version(name) != version]:
+            raise UsageError(f"It lacks this machine's version of a course's package. Run there: {pip_command(others)}")
         root = Path(self._stack.enter_context(tempfile.TemporaryDirectory(dir=worker.local_directory))).resolve()
         for name, content in files.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
@@ -83,13 +87,13 @@ def _run_job(plugin: str, job: bytes) -> bytes:
 
 class Cluster(Runner):
     def __init__(self, address: str, assignment: Assignment, *, confined: bool) -> None:
+        grading = _Grading(assignment, confined)
         try:
             self._client = distributed.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
         except (OSError, ValueError, RuntimeError, TypeError) as error:
             raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
         self._name, self._threads, self._counted = f"tensorgrade-{uuid.uuid4().hex}", 0, float("-inf")
         self._futures: set[Any] = set()
-        grading = _Grading(assignment.name, course_files(assignment, with_answers=False), software_digest(), confined)
         try:
             self._client.register_plugin(_Tidying(self._client.id, self._name), self._name)
             self._client.register_plugin(grading, self._name)

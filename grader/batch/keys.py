@@ -3,16 +3,16 @@
 import ast
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import cache
 from hashlib import file_digest, sha256
-from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 
 from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
+from grader.data_folder import data_files
+from grader.packages import installed_version, package_versions
 from grader.reading.canonical import Canonical
 from grader.reading.cells import parse_quietly
 from grader.reading.names import FUNCTIONS
@@ -37,11 +37,12 @@ _LESSON = (".md", ".svg")
 def exercise_keys(
     assignment: Assignment, recorded: dict[str, RecordedExercise], secret: str, *, confined: bool
 ) -> dict[str, str]:
-    shared = secret, confined, software_digest(), _digest_of(supporting_files(assignment), assignment.course.root)
+    software = software_digest(), package_versions(assignment.course)
+    shared = secret, confined, software, _digest_of(supporting_files(assignment), assignment.course.root)
     checks, mistakes = _Code(assignment.public_checks, assignment.hidden_checks), _Code(assignment.mistakes)
     solution, keys = read_solution(assignment).programs, {}
     for name, exercise in assignment.exercises.items():
-        settings = msgspec.structs.replace(exercise, hints=(), try_it=""), assignment.limits(exercise)
+        settings = msgspec.structs.replace(exercise, hints=(), try_it="", rubric={}), assignment.limits(exercise)
         code = (
             checks.needed_by(lambda function: assignment.exercise_checked_by(function) == name),  # noqa: B023
             mistakes.needed_by(name.__eq__),
@@ -55,7 +56,7 @@ def exercise_keys(
 def software_digest() -> str:
     """The engine's own files, and the versions of Python and the libraries."""
     engine = (path for path in ENGINE.iterdir() if path.name != "bundled")
-    versions = [f"{name} {_version(name)}" for name in _LIBRARIES]
+    versions = [f"{name} {installed_version(name)}" for name in _LIBRARIES]
     return sha256(repr((_digest_of(engine, ENGINE), versions, sys.version_info[:2])).encode()).hexdigest()
 
 
@@ -80,7 +81,7 @@ def supporting_files(assignment: Assignment) -> list[Path]:
         path.read_text(errors="replace") for path in files_under([assignment.public_checks, assignment.hidden_checks])
     )
     left_out = {assignment.public_checks, assignment.hidden_checks, assignment.recording, *assignment.stubs}
-    left_out.add(assignment.folder / "assignment.toml")
+    left_out.add(assignment.settings_file)
     folders = [assignment.folder, *course.shared_folders(), course.root / "autograder_tests"]
     for other in (Assignment(course, name) for name in course.assignment_names() if name != assignment.name):
         if f"assignments.{other.name}" in text or f"test_{other.name} " in text.replace("\n", " ").replace(".", " "):
@@ -90,7 +91,8 @@ def supporting_files(assignment: Assignment) -> list[Path]:
     folders += [*course.root.glob("*.py"), *course.root.glob("assignments/*.py"), course.root / "data"]
     folders += [course.root / path for path in course.settings.data.values()]
     files = (file for file in files_under(folders) if file not in left_out and file.suffix not in _LESSON)
-    return [file for file in files if not file.name.startswith(".") and file.parent.name != ".ipynb_checkpoints"]
+    files = (file for file in files if not file.name.startswith(".") and file.parent.name != ".ipynb_checkpoints")
+    return [*data_files(assignment.data), *(file for file in files if not file.is_relative_to(assignment.data))]
 
 
 class _Code:
@@ -126,11 +128,3 @@ class _Code:
 def _words(node: ast.AST) -> set[str]:
     fields = (getattr(part, field, None) for part in ast.walk(node) for field in ("id", "attr", "arg", "name", "value"))
     return {field for field in fields if isinstance(field, str)}
-
-
-def _version(library: str) -> str:
-    """TensorFlow is also distributed under other names."""
-    for name in (library, f"{library}-cpu"):
-        with suppress(ModuleNotFoundError):
-            return version(name)
-    return "unknown"

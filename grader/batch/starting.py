@@ -11,6 +11,7 @@ from grader.batch.pool import Pool, usable_cores
 from grader.batch.references import packages_of
 from grader.course import Assignment, Course
 from grader.errors import UsageError
+from grader.packages import require_packages
 from grader.results.folder import OutputFolder
 from grader.running.child.libraries import EVERYTHING, TENSORFLOW
 from grader.running.confinement import plan_sandbox, plan_self_check
@@ -32,6 +33,8 @@ def assignment_with_answers(course: Path | None, name: str) -> Assignment:
     opened = Course.open(course)
     if not opened.has_answers:
         raise UsageError(f"{opened.root} has no solutions/. Name the full course with --course, or use `grader score`.")
+    # Without them every answer would fail, and be recorded as the student's own failure.
+    require_packages(opened)
     return opened.assignment(name)
 
 

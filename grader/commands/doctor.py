@@ -4,13 +4,16 @@ from argparse import Namespace
 from pathlib import Path
 
 from grader.batch.pool import usable_cores
+from grader.course import Course
 from grader.errors import UsageError
+from grader.packages import package_versions, require_packages
 from grader.running.confinement import plan_sandbox
 from grader.running.trial import try_guards
 
 
-def run(_: Namespace) -> int:
+def run(options: Namespace) -> int:
     print(f"{platform.system()} {platform.release()}, Python {platform.python_version()}, {usable_cores()} cores")
+    has_packages = _show_packages(Course.open(options.course))
     try:
         sandbox = plan_sandbox([Path.home()])
     except UsageError as refusal:
@@ -27,5 +30,20 @@ def run(_: Namespace) -> int:
     findings = try_guards(sandbox)
     for claim, holds in findings.items():
         print(f"{'✓' if holds else '✗'} {claim}")
-    print("\nThis machine is ready to grade." if all(findings.values()) else "\nDo not grade other people's code here.")
-    return 0 if all(findings.values()) else 1
+    if not all(findings.values()):
+        print("\nDo not grade other people's code here.")
+        return 1
+    print("\nThis machine is ready to grade." if has_packages else "\nInstall the course's packages before you grade.")
+    return 0 if has_packages else 1
+
+
+def _show_packages(course: Course) -> bool:
+    """Says whether the course's own packages are installed."""
+    try:
+        require_packages(course)
+    except UsageError as refusal:
+        print(f"✗ {refusal}")
+        return False
+    if versions := package_versions(course):
+        print(f"✓ The course's packages: {', '.join(f'{name} {version}' for name, version in versions.items())}")
+    return True

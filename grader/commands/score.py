@@ -8,6 +8,7 @@ from grader.course import Assignment, Course
 from grader.errors import UsageError
 from grader.learner.progress import last_saved, states_of
 from grader.learner.workspace import both_edited_note, open_workspace, working_file
+from grader.packages import require_packages
 from grader.reading.modules import with_modules_in
 from grader.reading.source import Unreadable, read_source
 from grader.reading.submission import Submission
@@ -28,6 +29,7 @@ def run(options: Namespace) -> int:
     if both_edited:
         print(both_edited_note(path))
     assignment, summary = full_assignment(own), Summary()
+    require_packages(assignment.course)
     try:
         submission = Submission(STUDENT, path.name, with_modules_in(path.parent, read_source(path)))
     except Unreadable as error:

@@ -8,6 +8,7 @@ from grader.checking.recorded import read_recorded
 from grader.checking.search import at_own_lines, best_reading
 from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
+from grader.data_folder import list_data
 from grader.learner.progress import Progress
 from grader.reading.canonical import Canonical
 from grader.reading.program import Program
@@ -20,7 +21,7 @@ class Checker:
     def __init__(self, course: Course, packages: set[str]) -> None:
         self._course, self._packages = course, packages
         self._pool: Pool | None = None
-        self._verdicts: dict[tuple[str, str], Verdict] = {}
+        self._verdicts: dict[tuple[str, int, str], Verdict] = {}
 
     def warm_up(self) -> Pool:
         if self._pool is None:
@@ -39,10 +40,12 @@ class Checker:
     ) -> ExerciseResult:
         """Code that has only moved since it was checked is not run again. `on_run` is told when some is."""
         recorded = read_recorded(assignment)[name]
+        # The learner may add to their copy of data/, or change it.
+        data = hash(tuple(list_data(assignment.data).items()))
 
         def judge(program: Program) -> Verdict:
             canonical = Canonical.of(program)
-            if not (verdict := self._verdicts.get(key := (assignment.name, canonical.digest))):
+            if not (verdict := self._verdicts.get(key := (assignment.name, data, canonical.digest))):
                 on_run()
                 verdict = self._run(
                     Job(assignment.name, canonical.program, "", recorded, hidden=False, pictures=pictures)

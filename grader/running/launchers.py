@@ -20,6 +20,7 @@ from grader.running.child import ENVIRONMENT, run_spawned
 from grader.running.confinement import Sandbox
 from grader.running.messages import Prepare
 from grader.running.server import LEFT_OUT_AT_STAGE, Fork, receive_number
+from grader.running.staging import Stage
 
 # macOS can fork, but its system libraries do not survive that.
 CAN_FORK = sys.platform == "linux" and hasattr(os, "fork")
@@ -42,6 +43,7 @@ class Child:
 
 class Launcher(Protocol):
     sandbox: Sandbox | None
+    stage: Stage
 
     def launch(self, prepare: Prepare, limits: Limits) -> Child: ...
 
@@ -91,7 +93,7 @@ class ForkLauncher:
     """Starts a server of its own when it is given no `controls`, or when that server has died."""
 
     def __init__(self, sandbox: Sandbox | None, controls: Controls | None = None) -> None:
-        self.sandbox = sandbox
+        self.sandbox, self.stage = sandbox, Stage(sandbox)
         self._controls = controls
         self._control: socket.socket | None = None  # that of the running child
         self._own_server: ForkServer | None = None
@@ -101,13 +103,16 @@ class ForkLauncher:
         output = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 - closed in release
         # The child appends through a description of its own, so that our reading never moves its position.
         with theirs, Path(f"/proc/self/fd/{output.fileno()}").open("ab") as appending:
-            request = msgspec.msgpack.encode(Fork(prepare, limits, None if prepare.imitated_readable else self.sandbox))
+            request = msgspec.msgpack.encode(Fork(prepare, limits, self._enforced_sandbox()))
             files = [theirs.fileno(), appending.fileno()]
             stage = next(n for n, left_out in enumerate(LEFT_OUT_AT_STAGE) if left_out.isdisjoint(prepare.packages))
             pid = self._fork(request, files, stage) or self._fork(request, files, stage)
         if pid is None:
             raise Disturbed("The fork server could not be started.")
         return Child(pid, ours, output)
+
+    def _enforced_sandbox(self) -> Sandbox | None:
+        return self.sandbox.also_reading(self.stage.in_use) if self.sandbox and self.sandbox.is_enforced else None
 
     def _fork(self, request: bytes, files: list[int], stage: int) -> int | None:
         if self._controls is None:
@@ -118,7 +123,7 @@ class ForkLauncher:
             socket.send_fds(self._control, [request], files)
             return receive_number(self._control)
         except (OSError, EOFError):
-            self.close()
+            self._leave_server()
             return None
 
     def stop(self, child: Child) -> int:
@@ -129,7 +134,7 @@ class ForkLauncher:
                 self._control.send(b"stop")
                 child.exit_code = receive_number(self._control)
             except (OSError, EOFError) as error:
-                self.close()
+                self._leave_server()
                 raise Disturbed("The fork server died while an exercise was running.") from error
         return child.exit_code
 
@@ -138,6 +143,10 @@ class ForkLauncher:
             self.stop(child)
 
     def close(self) -> None:
+        self._leave_server()
+        self.stage.close()
+
+    def _leave_server(self) -> None:
         for control in self._controls or ():
             control.close()
         if self._own_server:
@@ -149,7 +158,7 @@ class SpawnLauncher:
     """Unconfined. With `reuse`, one child serves exercise after exercise until it crashes or passes a limit."""
 
     def __init__(self, imitated: Sandbox | None, reuse: bool) -> None:
-        self.sandbox = imitated
+        self.sandbox, self.stage = imitated, Stage(imitated)
         self._reuse = reuse
         self._running: tuple[Child, BaseProcess] | None = None
         self._folder = tempfile.TemporaryDirectory(prefix="tensorgrade-", ignore_cleanup_errors=True)
@@ -188,6 +197,7 @@ class SpawnLauncher:
         if self._running:
             self.release(self._running[0], reusable=False)
         self._folder.cleanup()
+        self.stage.close()
 
 
 def make_launcher(sandbox: Sandbox | None, controls: Controls | None = None, *, own_code: bool = False) -> Launcher:

@@ -19,38 +19,49 @@ _NEVER |= {"subprocess.Popen", "_posixsubprocess.fork_exec", "_winapi.CreateProc
 class Imitation:
     def __init__(self) -> None:
         self._readable: tuple[str, ...] | None = None
+        self._data: str | None = None
         self._scratch = ""
+        self._is_listening = False
 
-    def begin(self, readable: tuple[str, ...] | None, scratch: str) -> None:
-        if readable and not self._scratch:
+    def begin(self, readable: tuple[str, ...] | None, scratch: str, data: str | None = None) -> None:
+        """`data` is the copy of the course's data. Without `readable`, only writing to that is refused."""
+        if (readable or data) and not self._is_listening:
             sys.addaudithook(self._hear)
-        self._readable, self._scratch = readable, scratch
+            self._is_listening = True
+        self._readable, self._scratch, self._data = readable, scratch, data
 
     def end(self) -> None:
-        self._readable = None
+        self._readable = self._data = None
 
     def _hear(self, event: str, details: tuple[Any, ...]) -> None:
-        if not self._readable:
+        if not (self._readable or self._data):
             return
-        if event in _NEVER:
+        if self._readable and event in _NEVER:
             raise PermissionError(errno.EPERM, os.strerror(errno.EPERM))
         if event == "open":
-            self._require(details[0], () if details[2] & _WRITING else self._readable, creates=details[2] & os.O_CREAT)
+            self._require(details[0], writes=details[2] & _WRITING, creates=details[2] & os.O_CREAT)
+        elif event == "os.truncate":
+            self._require(details[0], writes=True, creates=False)
         elif event in _READS:
-            self._require(details[0] or ".", self._readable, creates=False)
+            self._require(details[0] or ".", writes=False, creates=False)
         elif event in _WRITES:
             # `makedirs` asks for folders that exist already.
             for path in details[: _WRITES[event]]:
                 if not (event == "os.mkdir" and os.path.lexists(path)):
-                    self._require(path, (), creates=True)
+                    self._require(path, writes=True, creates=True, follows_link=False)
 
-    def _require(self, path: Any, others: tuple[str, ...], creates: object) -> None:
-        if isinstance(path, int) or path == os.devnull:
+    def _require(self, path: Any, writes: object, creates: object, follows_link: bool = True) -> None:
+        if isinstance(path, int) or path == os.devnull or not (writes or self._readable):
             return
-        place = Path(os.fsdecode(path)).resolve()
+        named = Path(os.fsdecode(path))
+        place = named.resolve() if follows_link or not named.is_symlink() else named.parent.resolve() / named.name
         # As in the kernel, that something is missing comes before that it is forbidden.
-        if (
-            not any(map(place.is_relative_to, (self._scratch, *others)))
-            and (place.parent if creates else place).exists()
-        ):
+        if not self._allows(place, writes) and (place.parent if creates else place).exists():
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fsdecode(path))
+
+    def _allows(self, place: Path, writes: object) -> bool:
+        if self._data and place.is_relative_to(self._data):
+            return not writes
+        if not self._readable:
+            return True
+        return any(map(place.is_relative_to, (self._scratch, *(() if writes else self._readable))))

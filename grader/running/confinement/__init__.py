@@ -40,6 +40,9 @@ class Sandbox(msgspec.Struct, frozen=True):
         """False where the child only imitates it, for a learner's own code."""
         return bool(self.call_filter)
 
+    def also_reading(self, folder: str | None) -> "Sandbox":
+        return msgspec.structs.replace(self, readable=(*self.readable, folder)) if folder else self
+
 
 def plan_self_check(private: Iterable[Path]) -> Sandbox:
     """The confinement of grading, so that self-check refuses the same things; imitated where there is no Landlock."""

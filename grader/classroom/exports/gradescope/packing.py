@@ -14,6 +14,7 @@ from grader.batch.keys import ENGINE, files_under
 from grader.classroom.exports.gradescope.resources import advice
 from grader.classroom.exports.gradescope.settings import SETTINGS_FILE, Settings
 from grader.course import Assignment
+from grader.packages import requirement_lines
 from grader.results.files import new_zip
 
 _SCRIPTS = Path(__file__).with_name("scripts")
@@ -28,12 +29,13 @@ def write_autograder(assignment: Assignment, settings: Settings, target: Path) -
     files |= {f"engine/{path.relative_to(ENGINE.parent).as_posix()}": path.read_bytes() for path in engine}
     files[SETTINGS_FILE] = msgspec.json.encode(settings)
     installed = ((each.name, each.version) for each in distributions())
+    # With their markers, so that a zip made on macOS or Windows asks for what Linux needs.
+    libraries = [each for each in requires("tensorgrade") or () if "extra ==" not in each]
     texts = {
         "README.txt": [advice(assignment, settings.timeout_minutes)],
         "python-preferred.txt": [f"{sys.version_info.major}.{sys.version_info.minor}"],
         "python-supported.txt": [metadata("tensorgrade")["Requires-Python"]],
-        # With their markers, so that a zip made on macOS or Windows asks for what Linux needs.
-        "libraries-supported.txt": [each for each in requires("tensorgrade") or () if "extra ==" not in each],
+        "libraries-supported.txt": libraries + requirement_lines(assignment.course),
         "libraries-preferred.txt": portable_pins(installed),
     }
     files |= {name: "".join(f"{line}\n" for line in lines).encode() for name, lines in texts.items()}
