@@ -13,6 +13,7 @@ from grader.batch.references import run_references
 from grader.checking.diagnosis.mistakes import KnownMistake
 from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
+from grader.data_folder import data_digest
 from grader.errors import GraderFault, UsageError
 from grader.reading.stubs import RecordedStub, Recording, read_recording
 from grader.reading.work import read_solution
@@ -69,7 +70,7 @@ def is_recording_stale(assignment: Assignment) -> bool:
 
 
 def _sources_digest(assignment: Assignment) -> str:
-    digest = sha256()
+    digest = sha256(data_digest(assignment.data))
     for path in (assignment.solution, assignment.mistakes, assignment.public_checks, assignment.helpers):
         if path.is_file():
             digest.update(path.name.encode() + sha256(path.read_bytes()).digest())

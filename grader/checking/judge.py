@@ -137,7 +137,8 @@ class Judge:
         limits = msgspec.structs.replace(limits, seconds=max(limits.seconds, least))
         by_hand = self.exercise.by_hand if recorded else ()
         tentative = min(self.assignment.course.settings.limits.seconds, limits.seconds)
-        return Setup(self.exercise, limits, least, tentative, self.launcher, self.secret, source, needed, by_hand)
+        data = self.assignment.data
+        return Setup(self.exercise, limits, least, tentative, self.launcher, self.secret, source, needed, by_hand, data)
 
 
 def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded: RecordedExercise) -> Diagnosis:

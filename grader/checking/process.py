@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from hashlib import sha256
+from pathlib import Path
 
 from grader.checking.failures import Raised, Undefined, is_stop
 from grader.checking.inspection import could_nest_graphs, could_patch_libraries
@@ -32,6 +33,7 @@ class Setup:
     helper_source: str
     packages: frozenset[str]
     by_hand: tuple[str, ...]
+    data: Path
     form: Form = "arrays"
     stock_keras: bool = False
 
@@ -76,7 +78,7 @@ class Process:
     def _load(self, try_number: int) -> None:
         setup, is_first = self._setup, self.supervisor is None
         if self.supervisor is None:
-            self.supervisor = Supervisor(setup.launcher, self._packages, setup.limits)
+            self.supervisor = Supervisor(setup.launcher, self._packages, setup.limits, setup.data)
         self.supervisor.restart_clock(setup.tentative_seconds if self._program.is_tentative else None)
         try:
             if (reply := self.request(self._load_request(try_number))).error:

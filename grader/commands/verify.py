@@ -8,11 +8,13 @@ from grader.author.verifying import Margin, Verification, verify
 from grader.batch.references import authors_pool
 from grader.course import Course
 from grader.errors import GraderFault, UsageError
+from grader.packages import require_packages
 from grader.reporting.terminal import console, progress_bar
 
 
 def run(options: Namespace) -> int:
     assignments = Course.open(options.course).assignments(options.assignments)
+    require_packages(assignments[0].course)
     if unknown := set(options.exercise).difference(*(assignment.exercises for assignment in assignments)):
         raise UsageError(f"There is no exercise named {min(unknown)} in these assignments.")
     seeds = range(options.first_seed, options.first_seed + options.seeds)

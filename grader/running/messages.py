@@ -21,6 +21,7 @@ class Prepare(msgspec.Struct, tag=True):
     packages: list[str]
     # Where the kernel cannot confine the child, but it is to behave as if: what it may read.
     imitated_readable: tuple[str, ...] | None = None
+    unguarded_data: str | None = None  # the copy of the course's data, where the kernel does not keep it read-only
 
 
 class Step(msgspec.Struct, array_like=True):

@@ -64,7 +64,7 @@ def _split(message: bytearray) -> tuple[memoryview, bytes]:
 
 
 class Supervisor:
-    def __init__(self, launcher: Launcher, packages: set[str], limits: Limits) -> None:
+    def __init__(self, launcher: Launcher, packages: set[str], limits: Limits, data: Path | None = None) -> None:
         self._launcher = launcher
         self._limits = limits
         jail = launcher.sandbox.jail if launcher.sandbox else None
@@ -77,7 +77,8 @@ class Supervisor:
         self.alarms: list[guard.Alarm] = []
         self.longest_seconds = 0.0
         imitated = launcher.sandbox.readable if launcher.sandbox and not launcher.sandbox.is_enforced else None
-        prepare = Prepare(str(self._scratch), sorted(packages), imitated)
+        self._provided = launcher.stage.provide(data, self._scratch)
+        prepare = Prepare(str(self._scratch), sorted(packages), imitated, self._provided.unguarded_copy)
         self._child = launcher.launch(prepare, limits)
         try:
             self._greet(prepare)
@@ -262,7 +263,7 @@ class Supervisor:
         # A file that is deleted but still open takes up room and is in no folder.
         if self._bytes_written() - self._written_at_start > 4 * MAX_SCRATCH_BYTES:
             raise Ended("disk")
-        size = count = 0
+        size, count = -self._provided.size, -self._provided.entries
         folders = [str(self._scratch)]
         while folders:
             with suppress(OSError), os.scandir(folders.pop()) as entries:

@@ -40,7 +40,7 @@ def serve(connection: socket, confine: Callable[[str], str]) -> None:
                     imitation.end()
                     libraries.preload(request.packages)
                     _settle_in(scratch := confine(request.scratch))
-                    imitation.begin(request.imitated_readable, scratch)
+                    imitation.begin(request.imitated_readable, scratch, request.unguarded_data)
                     audit(guard.BEGIN, scratch)
                     calls, reply = Calls(scratch), Reply()
                 elif isinstance(request, Load):
