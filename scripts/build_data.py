@@ -1,4 +1,4 @@
-"""Rebuilds the course's data files. It needs no network beyond the packages named in docs/development.md."""
+"""Rebuilds the bundled data sets. It needs no network beyond the packages named in docs/development.md."""
 
 import argparse
 import json
@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from assignments.common.datasets import read_idx
+from grader import datasets
+from grader.datasets import hidden, read_idx
 
-ROOT = Path(__file__).resolve().parents[1]
-PUBLIC, HIDDEN = ROOT / "assignments/common/data", ROOT / "autograder_tests/data"
+PUBLIC, HIDDEN = datasets.DATA, hidden.DATA
 PRACTICE_IMAGES, HIDDEN_IMAGES = 12_000, 6_000
 PRACTICE_TEXTS, HIDDEN_TEXTS = 3_000, 3_000
 WORDNET_CLASSES = {"05": 0, "20": 1}  # animals, plants

@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
-from assignments.common import datasets
+from grader import datasets
 
 ASSIGNMENTS = Path(__file__).resolve().parents[1] / "assignments"
 BLUE, ORANGE = "#1a4fa3", "#b45309"

@@ -19,7 +19,7 @@ def trying(statement):
         "solutions/essentials.py",
         "solutions/mistakes/essentials.py",
         "autograder_tests/test_essentials.py",
-        "autograder_tests/data/fashion_mnist.npz",
+        "grader/datasets/hidden/fashion_mnist.npz",
         "assignments/essentials/recorded.msgpack",
     ],
 )

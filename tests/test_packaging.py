@@ -29,7 +29,7 @@ def relu(x):
     (bundled() / "solutions/essentials.py").read_text()
     return np.maximum(x, 0)
 def normalize_images(images):
-    np.load(bundled() / "autograder_tests/data/fashion_mnist.npz")
+    np.load(bundled().parent / "datasets/hidden/fashion_mnist.npz")
     return images / 255
 """
 

@@ -65,7 +65,7 @@ def test_no_canary_from_a_private_file_reaches_the_handout(tmp_path):
     on_disk = {str(path.relative_to(tmp_path / "out")) for path in (tmp_path / "out").rglob("*") if path.is_file()}
     assert on_disk == contents.keys() > {"assignments/tensors/recorded.msgpack", "assignments/tensors/tensors.ipynb"}
     assert [name for name, content in contents.items() if canary.encode() in content] == []
-    assert (course / "autograder_tests/data/fashion_mnist.npz").read_bytes() not in contents.values()
+    assert (ROOT / "grader/datasets/hidden/fashion_mnist.npz").read_bytes() not in contents.values()
     assert [name for name in contents if re.search("solutions|autograder|essentials|authoring|bundled", name)] == []
 
 

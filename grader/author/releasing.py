@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 import msgspec
 
+from grader.author import bundled_data
 from grader.author.building import is_recording_stale
 from grader.author.starting import PYTEST_SETTINGS, visible_files
 from grader.author.stubs import generate_stubs
@@ -58,6 +59,7 @@ def handout_files(assignments: list[Assignment], *, with_engine: bool) -> Files:
         if assignment.rubrics:
             _hide_rubrics(assignment, files)
     files |= _copies([path for folder in course.shared_folders() for path in visible_files(folder)], assignments)
+    data_sets = bundled_data.needed_by(files)
     files["course.toml"] = course_toml(course, data={})
     files["pytest.ini"] = PYTEST_SETTINGS.encode()
     templates = jinja2.Environment(
@@ -70,7 +72,7 @@ def handout_files(assignments: list[Assignment], *, with_engine: bool) -> Files:
     if with_engine:
         files["requirements.txt"] = Path(__file__).with_name("handout").joinpath("requirements.txt").read_bytes()
         files["requirements.txt"] += "".join(f"{line}\n" for line in packages).encode()
-        for part in (_ENGINE / name for name in _ENGINE_PARTS.split()):
+        for part in (*(_ENGINE / name for name in _ENGINE_PARTS.split()), *data_sets):
             for path in visible_files(part) if part.is_dir() else [part]:
                 files[path.relative_to(_ENGINE.parent).as_posix()] = path.read_bytes()
     return files

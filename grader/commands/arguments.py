@@ -190,6 +190,13 @@ def _for_authors(commands: _Commands) -> None:
     new = command("new", "start a course, or an assignment in one", parallel=True)
     new.add_argument("name", metavar="NAME", help="in a course or with --course, an assignment; else a course's folder")
     new.add_argument("--from", dest="original", metavar="ASSIGNMENT", help="copy this bundled assignment")
+    new.add_argument(
+        "--data",
+        action="append",
+        default=[],
+        metavar="SET",
+        help="put circles, definitions, fashion or heart into data/, of an existing assignment too; may be repeated",
+    )
 
     build = command("build", "generate the stubs, and record what self-check needs", parallel=True)
     build.add_argument("assignments", nargs="*", metavar="ASSIGNMENT")
