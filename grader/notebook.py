@@ -42,7 +42,7 @@ def check(exercise: Any) -> None:
     try:
         assignment, name = _find(exercise)
         source = live_source(shell.history_manager.input_hist_raw, shell.user_ns)
-        work = Work.of(with_modules_in(Path.cwd(), source), assignment)
+        work = Work.of(with_modules_in(Path.cwd(), source, assignment), assignment)
         result = _checker(assignment.course).check(assignment, work, name, pictures=True)
         text = finding_text(result, work.source.name) or " ".join((*LABELS[result.outcome], name))
         feedback = _Feedback(

@@ -16,6 +16,7 @@ from grader.course_file import course_toml, without_rubrics
 from grader.data_folder import data_files
 from grader.errors import GraderFault, UsageError
 from grader.packages import pip_command, requirement_lines
+from grader.reading import handed_in
 from grader.reading.source import Unreadable, read_source
 from grader.reading.statements import split_statements
 from grader.results.files import new_zip, write_whole
@@ -68,6 +69,7 @@ def handout_files(assignments: list[Assignment], *, with_engine: bool) -> Files:
     first, packages = assignments[0], requirement_lines(course)
     values = {"course": course, "assignments": assignments, "first": first, "exercise": next(iter(first.exercises))}
     values |= {"packages": packages, "pip_command": pip_command(packages)}
+    values |= {"max_files": handed_in.MAX_FILES, "max_mb": handed_in.MAX_BYTES // 10**6}
     files["README.md"] = templates.get_template("README.md").render(values, with_engine=with_engine).encode() + b"\n"
     if with_engine:
         files["requirements.txt"] = Path(__file__).with_name("handout").joinpath("requirements.txt").read_bytes()

@@ -19,7 +19,8 @@ def could_patch_libraries(program: Program) -> bool:
     statements = (*program.statements, *program.module_statements)
     parts = (part for each in statements if each.node for part in ast.walk(each.node))
     is_dynamic = not program.packages <= _ONLY_COMPUTING or any(each.names.uses_namespaces for each in statements)
-    return is_dynamic or any(map(_can_set_attribute, parts))
+    # A data file can hold code that is not seen here, such as a pickle inside an .npy.
+    return is_dynamic or bool(program.files) or any(map(_can_set_attribute, parts))
 
 
 def could_nest_graphs(program: Program) -> bool:

@@ -31,7 +31,7 @@ def run(options: Namespace) -> int:
     assignment, summary = full_assignment(own), Summary()
     require_packages(assignment.course)
     try:
-        submission = Submission(STUDENT, path.name, with_modules_in(path.parent, read_source(path)))
+        submission = Submission(STUDENT, path.name, with_modules_in(path.parent, read_source(path), assignment))
     except Unreadable as error:
         submission = Submission(STUDENT, path.name, None, str(error))
     with own_grades(workspace).locked() as folder, ExitStack() as stack:

@@ -35,7 +35,8 @@ class Progress:
         program = work.reader.wide(name)
         texts = [statement.text for statement in program.statements]
         parts = self._recording.sources_digest, texts, program.lookalike, program.modules, work.programs[name].written
-        return sha256(repr(parts).encode()).hexdigest()
+        files = b"".join(sha256(content).digest() for _, content in program.files)
+        return sha256(repr(parts).encode() + files).hexdigest()
 
     def states(self, work: Work) -> States:
         return {name: self._state(work, name) for name in work.programs}

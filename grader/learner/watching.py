@@ -16,6 +16,7 @@ from grader.course import Assignment
 from grader.learner.checker import Checker
 from grader.learner.progress import Progress, States, hints_text, next_problem, states_of
 from grader.learner.workspace import both_edited_note, own_work, working_file
+from grader.reading.handed_in import is_data
 from grader.reading.source import Unreadable
 from grader.reading.work import Work
 from grader.reporting.terminal import STYLES
@@ -113,7 +114,8 @@ class Watcher:
 
 def _stamp(assignment: Assignment) -> list[tuple[int, int]]:
     stamps = []
-    for path in sorted({*assignment.stubs, *assignment.folder.glob("*.py")}):
+    beside = (path for path in assignment.folder.glob("*") if path.suffix == ".py" or is_data(path.name))
+    for path in sorted({*assignment.stubs, *beside}):
         with suppress(OSError):
             status = path.stat()
             stamps.append((status.st_mtime_ns, status.st_size))

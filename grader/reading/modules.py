@@ -6,7 +6,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from grader.course import Assignment
+from grader.reading.beside import with_files_in
 from grader.reading.cells import written_modules
+from grader.reading.file_names import named_by
 from grader.reading.libraries import is_library
 from grader.reading.program import Program
 from grader.reading.slicing import Slicer
@@ -24,9 +27,13 @@ class Modules:
         self._texts = {key: text for key, text in texts.items() if not is_library(key)}
         self.packages = {key.partition(".")[0] for key in self._texts}
         self._slicers: dict[str, Slicer] = {}
+        self._data = source.files
 
     def complete(self, program: Program, cut: Slice | None) -> Program:
-        """A module is `cut` down as the main file is, to whatever the code that imports it names; or left whole."""
+        """A module is `cut` down as the main file is, to whatever the code that imports it names; or left whole.
+
+        Likewise a cut program gets the data files that it names, so that equal answers stay equal; a whole one, all.
+        """
         needed: dict[str, tuple[Statement, ...]] = {}
         for _ in range(_MAX_ROUNDS if cut and self._texts else 0):
             parts = {"": program.statements} | needed
@@ -37,7 +44,9 @@ class Modules:
         else:
             needed = self._whole(program) if self._texts else {}
         files = tuple((f"{key.replace('.', '/')}.py", Program(key, part).text) for key, part in needed.items())
-        return replace(program, modules=files)
+        program = replace(program, modules=files)
+        paths = named_by(program, self._data) if cut else self._data
+        return replace(program, files=tuple((path, self._data[path]) for path in paths))
 
     def _whole(self, program: Program) -> dict[str, tuple[Statement, ...]]:
         whole: dict[str, tuple[Statement, ...]] = {}
@@ -60,14 +69,14 @@ class Modules:
         return slicer.at(cut(slicer, [(name, len(slicer.statements)) for name in slicer.binders if name in words]))
 
 
-def with_modules_in(folder: Path, source: Source) -> Source:
-    """For a learner's own work, where the files beside it are theirs too."""
+def with_modules_in(folder: Path, source: Source, assignment: Assignment | None = None) -> Source:
+    """For a learner's own work, where the modules and data files beside it are theirs too."""
     modules = {}
     for path in folder.glob("*.py"):
         if path.name != source.name:
             with suppress(OSError, Unreadable):
                 modules[path.stem] = "\n".join(cell.text for cell in read_source(path).cells)
-    return replace(source, modules=modules)
+    return with_files_in(folder, replace(source, modules=modules), assignment)
 
 
 def _words(statements: Iterable[Statement]) -> Iterator[str]:

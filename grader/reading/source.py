@@ -48,6 +48,9 @@ class Source:
     modules: dict[str, str] = field(default_factory=dict)
     # A notebook's other cells by their number, since a written answer may stand in one.
     text_cells: dict[int, str] = field(default_factory=dict)
+    # The data files that came with the work, by their path from its folder; and why any others were not kept.
+    files: dict[str, bytes] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_text(cls, name: str, text: str) -> "Source":

@@ -56,14 +56,16 @@ class Submission:
 
     @cached_property
     def digest(self) -> str:
-        """That of the code, as format 1 has it; and after a colon that of the text cells, if there are any."""
+        """That of the code, as format 1 has it; and after colons those of any text cells and any data files."""
         if self.kept_as:
             return self.kept_as
         source = self.source
         code = source and {"name": source.name, "cells": source.cells, "modules": source.modules}
-        parts = [(self.file, code, self.problem), *([source.text_cells] if source and source.text_cells else [])]
+        parts: list[object] = [(self.file, code, self.problem)]
+        parts += [source.text_cells] if source and source.text_cells else []
+        parts += [(source.files, source.left_out)] if source and (source.files or source.left_out) else []
         return ":".join(sha256(msgspec.msgpack.encode(part)).hexdigest() for part in parts)
 
     def is_same_work(self, stored_digest: str) -> bool:
-        """Format 1 did not keep text cells, so only the code can be compared with work from then."""
-        return stored_digest in (self.digest, self.digest.partition(":")[0])
+        """Earlier versions kept no data files, and format 1 no text cells, so only what they kept is compared."""
+        return f"{self.digest}:".startswith(f"{stored_digest}:")

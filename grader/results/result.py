@@ -5,7 +5,9 @@ from hashlib import sha256
 import msgspec
 
 from grader.checking.search import Judged
-from grader.checking.verdict import Verdict
+from grader.checking.verdict import Finding, Verdict
+from grader.reading.file_names import named_by
+from grader.reading.program import Program
 from grader.reading.source import Source
 from grader.reading.submission import HandIn
 
@@ -131,7 +133,19 @@ def exercise_result(judged: Judged, source: Source) -> ExerciseResult:
     for finding in result.findings:
         if finding.line:
             finding.cell, finding.line = source.locate(finding.line)
+    result.findings += _files_left_out(program, verdict, source)
     return result
+
+
+def _files_left_out(program: Program, verdict: Verdict, source: Source) -> list[Finding]:
+    """Tells of the data files that were not kept, where the answer names one or has failed for want of a file."""
+    if verdict.outcome == "passed":
+        return []
+    lacks_file = any(each.cause == "missing-file" for each in verdict.findings)
+    paths = named_by(program, source.left_out) or [*source.left_out] * lacks_file
+    why = " ".join(f"{path} was left out: {source.left_out[path]}." for path in paths)
+    step = "Hand in only the files that your code reads, beside your work, and keep them small."
+    return [Finding(cause="file-left-out", why=why, step=step, subject="file")] if paths else []
 
 
 def total(exercises: list[ExerciseResult]) -> float | None:

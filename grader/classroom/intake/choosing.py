@@ -1,4 +1,4 @@
-"""Finds, among a student's files, the one to grade and the modules beside it."""
+"""Finds, among a student's files, the one to grade and the modules and data files beside it."""
 
 import re
 from collections.abc import Iterator
@@ -6,11 +6,13 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from grader.classroom.intake.data_files import offered_with
 from grader.classroom.intake.deliveries import NO_CODE, Delivery, Skipped, is_code, is_named_after, stem
 from grader.classroom.intake.files import MAX_ENTRIES, MAX_INNER_ZIP_BYTES, File, Refused, files_in_zip
 from grader.classroom.intake.kept import read_kept
 from grader.course import Assignment
 from grader.reading.canonical import Canonical
+from grader.reading.handed_in import Released, with_files
 from grader.reading.source import (
     MAX_CODE_CHARACTERS,
     MAX_FILE_BYTES,
@@ -47,6 +49,7 @@ class _Candidate:
 class Chooser:
     def __init__(self, assignment: Assignment) -> None:
         self._assignment, self._stubs = assignment, read_stubs(assignment)
+        self._released = Released(assignment)
         names = "|".join(assignment.exercises)
         self._mention = re.compile(
             rf"(def|class)\s+({names})\b|\b({names})\s*[=:]|import.{{0,300}}\b({names})\b".encode()
@@ -86,7 +89,7 @@ class Chooser:
         if len(code) > 1:
             code = [each for each in code if self._may_answer(each[2])] or code[:_MAX_CANDIDATES]
         if len(code) == 1:
-            yield code[0][0], _submission(*code[0])
+            yield from _chosen(code[0][0], _submission(*code[0], self._released))
             return
         if len(code) > _MAX_CANDIDATES:
             raise Refused(f"more than {_MAX_CANDIDATES} of its files may hold answers")
@@ -96,7 +99,7 @@ class Chooser:
             reason = f"{len(best)} files with answers claim the student {student!r}; keep only one"
             yield from (Skipped(each.file.where, reason, is_work=True, student=student) for each in best)
             return
-        yield best[0].delivery, best[0].submission
+        yield from _chosen(best[0].delivery, best[0].submission)
         for other in candidates:
             is_module = other.file.name.endswith(".py") and stem(other.file.name) in best[0].imports
             is_covered = other.answers.items() <= best[0].answers.items() and other.submission.source
@@ -119,7 +122,7 @@ class Chooser:
         return bool(self._mention.search(file.read(MAX_FILE_BYTES)))
 
     def _candidate(self, delivery: Delivery, files: list[File], file: File) -> _Candidate:
-        submission = _submission(delivery, files, file)
+        submission = _submission(delivery, files, file, self._released)
         if submission.source:
             with suppress(Unreadable, RecursionError):
                 work = Work.of(submission.source, self._assignment, self._stubs)
@@ -194,7 +197,13 @@ def _unpacked(files: list[File], opened: ExitStack) -> list[File]:
     return plain
 
 
-def _submission(delivery: Delivery, files: list[File], file: File) -> Submission:
+def _chosen(delivery: Delivery, submission: Submission) -> Iterator[tuple[Delivery, Submission] | Skipped]:
+    yield delivery, submission
+    for path, reason in submission.source.left_out.items() if submission.source else ():
+        yield Skipped(delivery.where, f"{path} is left out: {reason}", student=delivery.student)
+
+
+def _submission(delivery: Delivery, files: list[File], file: File, released: Released) -> Submission:
     empty = Submission(delivery.student, file.name, None, hand_in=delivery.hand_in)
     try:
         refuse_if_too_large(file.name, file.size)
@@ -202,7 +211,8 @@ def _submission(delivery: Delivery, files: list[File], file: File) -> Submission
         if kept := read_kept(content, empty):
             return kept
         source = parse_source(file.name, content)
-        return replace(empty, source=replace(source, modules=_modules(source, files, file)))
+        source = replace(source, modules=_modules(source, files, file))
+        return replace(empty, source=with_files(source, offered_with(file, files), released))
     except Unreadable as error:
         return replace(empty, problem=str(error))
 

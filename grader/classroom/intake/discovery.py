@@ -11,6 +11,7 @@ from grader.classroom.intake.layouts import Found, sort_download, sort_loose_fil
 from grader.classroom.intake.systems import recognise
 from grader.course import Assignment
 from grader.errors import UsageError
+from grader.reading.handed_in import is_data
 from grader.results.names import student_of
 
 # More zips than this, as from class/*.zip, are students' own.
@@ -48,7 +49,7 @@ def _search(paths: list[Path], assignment: Assignment, out: Path, opened: ExitSt
             and not recognise([file_at(path)], assignment.name)
         ):
             yield from _search_zip(path, assignment.name, opened, is_alone=len(paths) == 1)
-        elif may_hold_work(file_at(path)):
+        elif may_hold_work(file_at(path)) or (is_data(path.name) and recognise([file_at(path)], assignment.name)):
             loose.append((path.parent.name, file_at(path)))
         elif len(paths) == 1 or path.suffix.lower() == ".csv":
             advice = (

@@ -16,11 +16,12 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+from grader.reading.beside import is_clutter
+
 MAX_ENTRIES = 200_000
 MAX_INDEX_BYTES = 30_000_000
 MAX_FOLDER_DEPTH = 40
 MAX_INNER_ZIP_BYTES = 1_000_000_000
-_CLUTTER = ("__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "Thumbs.db", "desktop.ini")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 _ENCRYPTED = 0x1
 
@@ -39,6 +40,7 @@ class File:
     open: Callable[[], IO[bytes]]
     problem: str = ""
     attempt: int = 0
+    sent_as: str = ""  # its name before we took off a number that the system may have added
 
     @property
     def name(self) -> str:
@@ -77,7 +79,7 @@ def files_in_folder(folder: Path, is_wanted: Callable[[str], bool]) -> Iterator[
             return
         for entry in entries:
             inner = (*parts, _readable(entry.name))
-            if _is_clutter(entry.name):
+            if is_clutter(entry.name):
                 continue
             if not entry.is_dir(follow_symlinks=False):
                 yield _on_disk(entry.path, inner)
@@ -147,7 +149,7 @@ def _member(zipped: zipfile.ZipFile, entry: zipfile.ZipInfo, archive: str) -> Fi
         return None
     if ".." in parts or path.startswith("/"):
         return _unusable(tuple(part for part in parts if part != "..") or ("",), where, "its path leaves the archive")
-    if any(map(_is_clutter, parts)):
+    if any(map(is_clutter, parts)):
         return None
     if len(parts) > MAX_FOLDER_DEPTH:
         return _unusable(parts[:MAX_FOLDER_DEPTH], where, f"it lies more than {MAX_FOLDER_DEPTH} folders deep")
@@ -173,10 +175,6 @@ def _on_disk(path: str, parts: tuple[str, ...]) -> File:
 
 def _unusable(parts: tuple[str, ...], where: str, problem: str) -> File:
     return File(parts, _readable(where), 0, io.BytesIO, problem)
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
 
 
 def _readable(name: str) -> str:

@@ -5,11 +5,12 @@ from typing import Any
 
 import msgspec
 
+from grader.reading import handed_in
 from grader.reading.source import MAX_CODE_CHARACTERS, Source, Unreadable
 from grader.reading.submission import Submission
 
 _MARKER = b'"tensorgrade_kept"'
-_MAX_BYTES = 20 * MAX_CODE_CHARACTERS
+_MAX_BYTES = 20 * MAX_CODE_CHARACTERS + 2 * handed_in.MAX_BYTES
 
 
 class _Kept(msgspec.Struct):
@@ -17,6 +18,9 @@ class _Kept(msgspec.Struct):
     problem: str = ""
     modules: dict[str, str] = {}
     text_cells: dict[int, str] = {}
+    # Unset where there are none, so that such work is kept byte for byte as earlier versions kept it.
+    files: dict[str, bytes] | msgspec.UnsetType = msgspec.UNSET
+    left_out: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
 
 
 class _Metadata(msgspec.Struct):
@@ -48,9 +52,11 @@ def kept_notebook(submission: Submission) -> bytes:
             {"cell_type": "raw"} if cell.is_spare else {"cell_type": "code", "execution_count": None, "outputs": []}
         )
         cells.append({**kind, "metadata": metadata, "source": cell.text})
-    beside = (source.modules, source.text_cells) if source else ({}, {})
-    kept = _Metadata(_Kept(submission.file, submission.problem, *beside))
-    notebook = {"metadata": kept, "nbformat": 4, "nbformat_minor": 4, "cells": cells}
+    kept = _Kept(submission.file, submission.problem)
+    if source:
+        kept.modules, kept.text_cells = source.modules, source.text_cells
+        kept.files, kept.left_out = source.files or msgspec.UNSET, source.left_out or msgspec.UNSET
+    notebook = {"metadata": _Metadata(kept), "nbformat": 4, "nbformat_minor": 4, "cells": cells}
     return msgspec.json.format(msgspec.json.encode(notebook), indent=1)
 
 
@@ -79,4 +85,12 @@ def read_kept(content: bytes, empty: Submission) -> Submission | None:
     texts = [(number, "".join(cell.source)) for number, cell in zip(numbers, notebook.cells, strict=True)]
     spare = {number for number, cell in zip(numbers, notebook.cells, strict=True) if cell.cell_type != "code"}
     source = replace(Source.from_cells(name, texts, spare), modules=kept.modules, text_cells=kept.text_cells)
-    return replace(empty, file=name, source=source)
+    return replace(empty, file=name, source=_with_files(source, kept))
+
+
+def _with_files(source: Source, kept: _Kept) -> Source:
+    files, left_out = kept.files or {}, kept.left_out or {}
+    is_small = len(files) <= handed_in.MAX_FILES and sum(map(len, files.values())) <= handed_in.MAX_BYTES
+    if not (is_small and len(left_out) <= handed_in.MAX_LEFT_OUT and all(map(handed_in.is_safe, (*files, *left_out)))):
+        raise Unreadable(f"{source.name} holds data files that cannot be kept.")
+    return replace(source, files=files, left_out={path: reason[:1000] for path, reason in left_out.items()})

@@ -12,6 +12,7 @@ from grader.classroom.intake.deliveries import Delivery, Skipped, is_document, i
 from grader.classroom.intake.files import MAX_INNER_ZIP_BYTES, File, Refused, files_in_zip
 from grader.classroom.intake.systems import Claims, recognise
 from grader.classroom.intake.times import parse_time
+from grader.reading.handed_in import is_data
 from grader.reading.submission import HandIn
 
 Found = Iterator[Delivery | Skipped]
@@ -37,7 +38,7 @@ def sort_download(files: list[File], name: str, assignment: str, opened: ExitSta
         inner_name, inner = _unwrapped(work, opened, is_zip)
     if is_zip and _is_class_folder(files, assignment):
         name, files = files[0].parts[0], [file.moved(*file.parts[1:]) for file in files]
-    yield from by_own_names(files, name, assignment)
+    yield from by_own_names(files, name, assignment, is_zip=is_zip)
 
 
 def sort_loose_files(files: list[tuple[str, File]], assignment: str) -> Found:
@@ -155,7 +156,7 @@ def stamped_time(content: bytes) -> datetime | None:
     return time.replace(tzinfo=zone).astimezone(UTC)
 
 
-def by_own_names(files: list[File], name: str, assignment: str) -> Found:
+def by_own_names(files: list[File], name: str, assignment: str, *, is_zip: bool = False) -> Found:
     """Each folder, file or zip is a student. A file named after the assignment stands for the folder it is in."""
     if _is_handout(files):
         yield Delivery(name, _top_of(files[0]).rpartition("/")[0], files)
@@ -165,7 +166,9 @@ def by_own_names(files: list[File], name: str, assignment: str) -> Found:
     ]
     folders: dict[str, list[File]] = defaultdict(list)
     helpers = [file for file in files if named and _is_helper(file, named)]
-    for file in files:
+    data = _data_of_one_student(files, helpers) if named or is_zip else []
+    taken = set(map(id, data))
+    for file in (file for file in files if id(file) not in taken):
         if len(file.parts) > 1:
             folders[file.parts[0]].append(file)
         elif is_document(file.name) and not (file.problem or named or is_named_after(assignment, file)):
@@ -173,11 +176,18 @@ def by_own_names(files: list[File], name: str, assignment: str) -> Found:
         elif file.problem or not may_hold_work(file):
             yield _stray(file)
         elif file in named and name:
-            yield Delivery(name, file.where, [file, *helpers])
+            yield Delivery(name, file.where, [file, *helpers, *data])
         elif file not in helpers:
-            yield Delivery(stem(file.name), file.where, [file])
+            yield Delivery(stem(file.name), file.where, [file, *data])
     for student, own in folders.items():
         yield Delivery(student, _top_of(own[0]), [file.moved(*file.parts[1:]) for file in own])
+
+
+def _data_of_one_student(files: list[File], helpers: list[File]) -> list[File]:
+    """Data files belong to a loose file of work only where there is nobody else whose they could be."""
+    work = [file for file in files if may_hold_work(file) and file not in helpers]
+    is_alone = len({stem(file.name) for file in work}) == 1 and all(len(file.parts) == 1 for file in work)
+    return [file for file in files if is_data(file.name) and not file.problem] if is_alone else []
 
 
 def _is_helper(file: File, named: list[File]) -> bool:

@@ -158,8 +158,9 @@ def _canvas_claim(
     prefix, attempt = file.parts[0].removesuffix(rest or ""), int((attachment or "0")[:18])
     hand_in = HandIn("canvas", user, name, prefix=prefix if rest else "", attempt=attempt, marked_late=bool(late))
     # Canvas numbers a file whose name the student has used before.
-    rest = rest and re.sub(r"-(\d|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)", "", rest)
-    return user, hand_in, replace(_inside(file, rest), attempt=attempt)
+    plain = rest and re.sub(r"-(\d|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)", "", rest)
+    sent_as = rest if rest and len(file.parts) == 1 else ""
+    return user, hand_in, replace(_inside(file, plain), attempt=attempt, sent_as=sent_as)
 
 
 def _gradescope(files: list[File], _: str) -> Claims:
