@@ -109,7 +109,7 @@ def test_marks_and_comments_reach_the_export_and_the_report(out):
         (["mark", "metrics", "writer", "essay", "1"], "has no exercise 'essay'"),
         (["mark", "metrics", "writer", WRITTEN, "3"], "at most 2 points"),
         (["mark", "metrics", "writer", WRITTEN, "nan"], "is not a number"),
-        (["mark", "metrics", "writer", WRITTEN], "Give POINTS"),
+        (["mark", "metrics", "writer", WRITTEN, "1", "--clear"], "Give POINTS"),
         (["due", "metrics", "2027-03-13 23:59"], "Which time zone"),
         (["due", "metrics", "3/4/2027", "--zone", "UTC"], "could be"),
         (["due", "metrics", "2027-03-13", "--zone", "EST"], "is not a time zone"),

@@ -119,10 +119,10 @@ def _for_grading(commands: _Commands) -> None:
 def _for_marking(commands: _Commands) -> None:
     commands.heading("For instructors, to settle grades")
     on_folder = commands.on_folder
-    mark = on_folder("mark", "mark an answer, comment, give a grade or excuse a student", roster=True)
-    mark.add_argument("student", metavar="STUDENT", help=_STUDENT)
+    mark = on_folder("mark", "show or mark answers, comment, give a grade or excuse a student", roster=True)
+    mark.add_argument("student", nargs="?", metavar="STUDENT", help=f"{_STUDENT}; without one, all that waits is shown")
     mark.add_argument("exercise", nargs="?", metavar="EXERCISE")
-    mark.add_argument("points", nargs="?", type=_amount, metavar="POINTS")
+    mark.add_argument("points", nargs="?", type=_amount, metavar="POINTS", help="without them, the answer is shown")
     mark.add_argument("--comment", type=_text, metavar="TEXT")
     mark.add_argument(
         "--attempt", type=_count, metavar="N", help="the attempt that you read (default: the one that counts)"

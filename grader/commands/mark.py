@@ -3,8 +3,9 @@ from argparse import Namespace
 from grader.classroom.gradebook.book import Book
 from grader.classroom.gradebook.events import Commented, Decided, Event, Marked
 from grader.classroom.gradebook.grades import Grade
+from grader.classroom.marking_sheet import marking_lines
 from grader.classroom.timeline import earlier_entries, grade_line
-from grader.commands.access import editing, record
+from grader.commands.access import editing, reading, record
 from grader.commands.printing import say, warn
 from grader.errors import UsageError
 from grader.reading.submission import HandIn
@@ -13,6 +14,8 @@ from grader.results.result import Mark
 
 
 def run(options: Namespace) -> int:
+    if (options.points, options.comment, options.total) == (None, None, None) and not (options.excuse or options.clear):
+        return _show(options)
     _require_one_kind(options)
     with editing(options) as editor:
         before = editor.book
@@ -28,7 +31,28 @@ def run(options: Namespace) -> int:
     return 0
 
 
+def _show(options: Namespace) -> int:
+    with reading(options) as book:
+        if options.student:
+            grades = [book.grade_of(options.student, options.attempt)]
+        elif options.attempt:
+            raise UsageError("Name the student whose attempt this is.")
+        else:
+            grades = [grade for grade in book.graded if grade.standing.pending]
+        if options.exercise and options.exercise not in book.facts.defined.maxima:
+            raise _no_such_exercise(book, options.exercise)
+        say(marking_lines(book, grades, options.exercise))
+    return 0
+
+
+def _no_such_exercise(book: Book, exercise: str) -> UsageError:
+    maxima = book.facts.defined.maxima
+    return UsageError(f"{book.assignment} has no exercise {exercise!r}. It has: {', '.join(maxima)}.")
+
+
 def _require_one_kind(options: Namespace) -> None:
+    if not options.student:
+        raise UsageError("Name the student.")
     for_whole = (options.total is not None) + options.excuse
     for_exercise = options.points is not None or options.comment is not None
     if options.exercise and (for_whole or options.clear == for_exercise):
@@ -40,7 +64,7 @@ def _require_one_kind(options: Namespace) -> None:
 def _marks(book: Book, grade: Grade, options: Namespace) -> list[Event]:
     maxima, exercise = book.facts.defined.maxima, options.exercise
     if exercise not in maxima and not (options.clear and exercise in grade.standing.marks):
-        raise UsageError(f"{book.assignment} has no exercise {exercise!r}. It has: {', '.join(maxima)}.")
+        raise _no_such_exercise(book, exercise)
     if (options.points or 0) > (most := maxima.get(exercise, 0)):
         raise UsageError(f"{exercise} is worth at most {points(most)} points.")
     students, events = (grade.student.id, *grade.standing.partners), list[Event]()

@@ -16,11 +16,12 @@ from grader.results.folder import Damaged
 Item = TypeVar("Item")
 
 
-class Texts(msgspec.Struct):
-    """The course's own code for each exercise, which the search for similar work needs."""
+class Texts(msgspec.Struct, omit_defaults=True):
+    """The course's own texts for each exercise: code for the search for similar work, and rubrics for markers."""
 
     stubs: dict[str, str] = {}
     solutions: dict[str, str] = {}
+    rubrics: dict[str, dict[str, float]] = {}
 
 
 def key_of(item: object) -> str:
