@@ -129,4 +129,5 @@ class Process:
             spare_threads=setup.stock_keras or could_patch or could_nest_graphs(program),
             by_hand=setup.by_hand,
             watched_libraries=libraries_for(self._packages) if could_patch else (),
+            files=program.files,
         )

@@ -85,7 +85,7 @@ class Run:
     def _texts(self) -> Texts:
         programs = read_solution(self.assignment).programs
         solutions = {name: "\n".join(each.text for each in program.statements) for name, program in programs.items()}
-        return Texts(read_stubs(self.assignment), solutions)
+        return Texts(read_stubs(self.assignment), solutions, self.assignment.rubrics)
 
     def _definition(self, book: Book, grading: Grading, texts: Texts) -> Event:
         course, earlier, references = self.assignment.course, book.facts.defined, grading.references()

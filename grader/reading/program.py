@@ -26,6 +26,7 @@ class Program:
     written: str = ""  # the answer to a written question, as it was typed
     # It is tried in case it helps, so its top-level statements get only a short time.
     is_tentative: bool = field(default=False, compare=False)
+    files: tuple[tuple[str, bytes], ...] = ()  # the learner's data files that it gets, each with its path
 
     @property
     def node(self) -> ast.stmt | None:
@@ -62,7 +63,7 @@ class Program:
     def plain(self) -> "PlainProgram":
         statements = [(each.line, each.text, each.error, each.error_line) for each in self.statements]
         position = self.statements.index(self.definition) if self.definition else None
-        rest = self.lookalike, self.modules, self.written, self.is_tentative
+        rest = self.lookalike, self.modules, self.written, self.is_tentative, self.files
         return PlainProgram(self.name, statements, position, sorted(self.data_globals), *rest)
 
     def without(self, lines: Collection[int]) -> "Program":
@@ -86,6 +87,7 @@ class PlainProgram(msgspec.Struct, omit_defaults=True):
     modules: tuple[tuple[str, str], ...]
     written: str = ""
     is_tentative: bool = False
+    files: tuple[tuple[str, bytes], ...] = ()
 
     def parsed(self) -> Program:
         statements = tuple(
@@ -93,7 +95,7 @@ class PlainProgram(msgspec.Struct, omit_defaults=True):
             for line, text, error, error_line in self.statements
         )
         definition = None if self.definition is None else statements[self.definition]
-        rest = self.lookalike, self.modules, self.written, self.is_tentative
+        rest = self.lookalike, self.modules, self.written, self.is_tentative, self.files
         return Program(self.name, statements, definition, frozenset(self.data_globals), *rest)
 
 

@@ -46,6 +46,7 @@ class Load(msgspec.Struct, tag=True):
     spare_threads: bool = False
     by_hand: tuple[str, ...] = ()
     watched_libraries: tuple[str, ...] = ()  # the groups in which the guard looks for replaced functions
+    files: tuple[tuple[str, bytes], ...] = ()
 
 
 class Call(msgspec.Struct, tag=True):

@@ -9,6 +9,7 @@ import types
 from pathlib import Path
 from typing import Any
 
+from grader.running.child.handed_in import write_files
 from grader.running.child.tracebacks import FILE_NAME, MODULE_NAME
 from grader.running.messages import PROGRESS_FILE, Load, Step
 
@@ -25,6 +26,7 @@ class Loaded:
         module = sys.modules[MODULE_NAME] = types.ModuleType(MODULE_NAME)
         module.__file__, self.namespace = str(self._path), vars(module)
         _install_modules(request.modules, scratch / "modules")
+        write_files(request.files, scratch)
         self.errors: list[tuple[str, BaseException]] = []
         with (scratch / PROGRESS_FILE).open("wb", buffering=0) as self._progress:
             errors = [self._run(step) for step in request.steps]
