@@ -4,9 +4,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from grader.batch.pool import Pool
+from grader.course import Course
 from grader.running.confinement import plan_sandbox
 from tests.classroom import Classroom, prepare
-from tests.support import COURSE, Grading, grader
+from tests.support import COURSE, Grading, data_course, grader
 
 settings.register_profile(
     "seeded",
@@ -86,3 +87,14 @@ def prepared(tmp_path_factory):
 @pytest.fixture
 def room(prepared, tmp_path):
     return Classroom(tmp_path, prepared)
+
+
+@pytest.fixture(scope="session")
+def built_data_course(tmp_path_factory):
+    return data_course(tmp_path_factory.mktemp("data") / "course")
+
+
+@pytest.fixture
+def sums(built_data_course, tmp_path):
+    """The assignment of a course with a data/ folder, in a copy that the test may change."""
+    return Course(shutil.copytree(built_data_course, tmp_path / "course")).assignment("sums")

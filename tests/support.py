@@ -36,6 +36,17 @@ METRICS = COURSE.assignment("metrics")
 RIGHT = METRICS.solution.read_text()
 MISTAKEN = RIGHT.replace("np.mean(y_true == y_pred)", "np.mean(y_true != y_pred)")
 UNWRITTEN = RIGHT[: RIGHT.index("# A screening")]
+TOTAL = """import numpy as np
+
+def total(factor):
+    "The sum of data/numbers.csv, times the factor."
+    return factor * np.loadtxt("data/numbers.csv").sum()
+"""
+TOTAL_CHECK = """
+def test_total_scaled(learner, reference, data):
+    numbers = map(int, (data / "numbers.csv").read_text().split())
+    assert learner.total(2) == reference.total(2) == 2 * sum(numbers)
+"""
 
 
 def source_of(code, modules=None):
@@ -207,3 +218,24 @@ def killed_at_step(step, *arguments):
         finally:
             os._exit(0)
     return os.waitpid(child, 0)[1] != 0
+
+
+def data_course(folder):
+    """A course whose one exercise, `total`, adds up the numbers in the course's data/numbers.csv."""
+    files = {
+        "course.toml": 'title = "Data"\n',
+        "pytest.ini": (ROOT / "pytest.ini").read_text().replace("= tests", "= assignments"),
+        "assignments/sums/assignment.toml": 'title = "Sums"\n[[exercises]]\nname = "total"\n',
+        "assignments/sums/data/numbers.csv": "1\n2\n3\n",
+        "assignments/sums/data/more/notes.md": "notes",
+        "assignments/sums/data/.scale": "1",
+        "assignments/sums/test_sums.py": TOTAL_CHECK,
+        "autograder_tests/test_sums.py": "from grader.vocabulary import points\n"
+        + TOTAL_CHECK.replace("def ", "@points(1)\ndef "),
+        "solutions/sums.py": TOTAL,
+    }
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    succeed("build", "--course", folder, "--jobs", "1")
+    return folder
