@@ -94,8 +94,8 @@ def test_other_software_or_options_regrade_everything(folder, ran, monkeypatch, 
         assert keys.software_digest.__wrapped__() == keys.software_digest()
         replace_in(folder / "grader/checking/diagnosis/errors.toml", 'why = "', 'why = "So: ')
     if change == "library":
-        version = keys.version
-        monkeypatch.setattr(keys, "version", lambda name: version(name) + "1" * (name == "numpy"))
+        version = keys.installed_version
+        monkeypatch.setattr(keys, "installed_version", lambda name: version(name) + "1" * (name == "numpy"))
     request.addfinalizer(keys.software_digest.cache_clear)
     keys.software_digest.cache_clear()
     grade(folder, *[change] * change.startswith("--"))

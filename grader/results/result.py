@@ -145,7 +145,7 @@ def _files_left_out(program: Program, verdict: Verdict, source: Source) -> list[
     paths = named_by(program, source.left_out) or [*source.left_out] * lacks_file
     why = " ".join(f"{path} was left out: {source.left_out[path]}." for path in paths)
     step = "Hand in only the files that your code reads, beside your work, and keep them small."
-    return [Finding(cause="file-left-out", why=why, step=step, subject="file")] if paths else []
+    return [Finding(cause="file-left-out", why=why, step=step)] if paths else []
 
 
 def total(exercises: list[ExerciseResult]) -> float | None:
