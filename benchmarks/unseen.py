@@ -10,7 +10,7 @@ from grader.batch.jobs import Job
 from grader.batch.pool import Pool, usable_cores
 from grader.batch.references import run_references
 from grader.checking.recorded import read_recorded
-from grader.checking.search import best_reading
+from grader.checking.examining import examine, run_rounds
 from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
 from grader.reading.program import Program
@@ -48,7 +48,8 @@ def _verdicts(pool: Pool, assignment: Assignment, answers: list[Labelled], secre
         return pool.submit(Job(assignment.name, program, secret, recorded)).result().verdict
 
     def best(answer: Labelled) -> Verdict:
-        return best_reading(Work.of(Source.from_text("answer.py", answer.code), assignment), answer.exercise, judge)[1]
+        rounds = examine(Work.of(Source.from_text("answer.py", answer.code), assignment), [answer.exercise], None)
+        return run_rounds(rounds, assignment, lambda sitting: list(map(judge, sitting)))[answer.exercise][1]
 
     with ThreadPoolExecutor(pool.cores) as threads:
         return list(threads.map(best, answers))

@@ -1,5 +1,6 @@
 """A course folder: its settings, its assignments and where their files are."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,8 @@ from grader.errors import GraderFault, UsageError
 
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 Settings = TypeVar("Settings")
+DATA_FOLDER = "data"
+SOLUTION_MARKER = "BEGIN SOLUTION"
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -29,18 +32,35 @@ class Exercise(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     seconds: Positive | None = None
     memory_mb: Positive | None = None
     output_kb: Positive | None = None
+    # What a person gives the written points for. It may hold the answer, so a handout has only the sum.
+    rubric: dict[str, Positive] = {}
+
+    def __post_init__(self) -> None:
+        if self.rubric:
+            total = round(sum(self.rubric.values()), 6)
+            if not math.isclose(self.written_points or total, total, abs_tol=1e-6):
+                raise ValueError(
+                    f"{self.name} has written_points = {self.written_points:g}, but its rubric adds up to {total:g}. "
+                    "Leave written_points out"
+                )
+            msgspec.structs.force_setattr(self, "written_points", total)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 class AssignmentSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     exercises: Annotated[tuple[Exercise, ...], msgspec.Meta(min_length=1)]
     number: int = 0
+    follow_through: bool = True
 
 
 class CourseSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     title: str
     limits: Limits = Limits()
     data: dict[str, str] = {}
+    packages: tuple[str, ...] = ()
 
 
 def _read_settings(path: Path, kind: type[Settings]) -> Settings:
@@ -114,11 +134,15 @@ class Assignment:
 
     @cached_property
     def settings(self) -> AssignmentSettings:
-        return _read_settings(self.folder / "assignment.toml", AssignmentSettings)
+        return _read_settings(self.settings_file, AssignmentSettings)
 
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
         return {exercise.name: exercise for exercise in self.settings.exercises}
+
+    @property
+    def rubrics(self) -> dict[str, dict[str, float]]:
+        return {name: exercise.rubric for name, exercise in self.exercises.items() if exercise.rubric}
 
     def limits(self, exercise: Exercise) -> Limits:
         default = self.course.settings.limits
@@ -133,6 +157,14 @@ class Assignment:
     @property
     def folder(self) -> Path:
         return self.course.root / "assignments" / self.name
+
+    @property
+    def settings_file(self) -> Path:
+        return self.folder / "assignment.toml"
+
+    @property
+    def data(self) -> Path:
+        return self.folder / DATA_FOLDER
 
     @property
     def stubs(self) -> tuple[Path, Path]:
@@ -156,7 +188,12 @@ class Assignment:
 
     @property
     def solution(self) -> Path:
-        return self.course.root / "solutions" / f"{self.name}.py"
+        """Of a script and a notebook, the script counts unless only the notebook has solution markers."""
+        script, notebook = (self.course.root / "solutions" / f"{self.name}{each}" for each in (".py", ".ipynb"))
+        if not (script.is_file() and notebook.is_file()):
+            return notebook if notebook.is_file() else script
+        is_marked = [SOLUTION_MARKER.encode() in each.read_bytes() for each in (script, notebook)]
+        return notebook if is_marked == [False, True] else script
 
     @property
     def mistakes(self) -> Path:

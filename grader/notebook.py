@@ -73,7 +73,7 @@ def _work(assignment: Assignment, name: str, shell: Any) -> Work:
     handout = read_handout(assignment)
     if not handout.sheet or handout.sheet.parts[name].kind not in ("markdown", "code"):
         source = live_source(shell.history_manager.input_hist_raw, shell.user_ns, without_reruns=bool(handout.sheet))
-        return Work.of(with_modules_in(Path.cwd(), source), assignment, handout, is_live=True)
+        return Work.of(with_modules_in(Path.cwd(), source, assignment), assignment, handout, is_live=True)
     running = Path(Path(os.environ.get("JPY_SESSION_NAME", "")).name)
     if running.is_file():
         return own_work(running.resolve(), assignment)

@@ -19,7 +19,7 @@ import psutil
 
 from grader.batch.jobs import Job
 from grader.checking.recorded import read_recorded
-from grader.checking.search import best_reading
+from grader.checking.examining import examine, run_rounds
 from grader.cli import main
 from grader.course import Course
 from grader.reading.readings import Reader
@@ -37,6 +37,17 @@ METRICS = COURSE.assignment("metrics")
 RIGHT = METRICS.solution.read_text()
 MISTAKEN = RIGHT.replace("np.mean(y_true == y_pred)", "np.mean(y_true != y_pred)")
 UNWRITTEN = RIGHT[: RIGHT.index("# A screening")]
+TOTAL = """import numpy as np
+
+def total(factor):
+    "The sum of data/numbers.csv, times the factor."
+    return factor * np.loadtxt("data/numbers.csv").sum()
+"""
+TOTAL_CHECK = """
+def test_total_scaled(learner, reference, data):
+    numbers = map(int, (data / "numbers.csv").read_text().split())
+    assert learner.total(2) == reference.total(2) == 2 * sum(numbers)
+"""
 
 
 def source_of(code, modules=None):
@@ -55,18 +66,26 @@ class Grading:
 
     def judge(self, name, code, modules=None):
         assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
-        if name not in self.recorded:
-            done = self.run(Job(assignment.name, read_solution(assignment).programs[name], SECRET))
-            self.recorded[name] = read_recorded(assignment)[name].with_outputs(done.outputs)
-        return self._best(assignment, name, code, modules, SECRET, self.recorded[name], pictures=True)
+
+        def job(program):
+            if program.name not in self.recorded:
+                done = self.run(Job(assignment.name, read_solution(assignment).programs[program.name], SECRET))
+                self.recorded[program.name] = read_recorded(assignment)[program.name].with_outputs(done.outputs)
+            return Job(assignment.name, program, SECRET, self.recorded[program.name], pictures=True)
+
+        return self._best(assignment, name, code, modules, job)
 
     def self_check(self, name, code, modules=None):
         assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
-        return self._best(assignment, name, code, modules, "", read_recorded(assignment)[name], hidden=False)
+        recorded = read_recorded(assignment)
+        return self._best(
+            assignment, name, code, modules, lambda each: Job(assignment.name, each, "", recorded[each.name], hidden=False)
+        )
 
-    def _best(self, assignment, name, code, modules, *job, **options):
-        work = Work.of(source_of(code, modules), assignment)
-        return best_reading(work, name, lambda each: self.run(Job(assignment.name, each, *job, **options)).verdict)[1]
+    def _best(self, assignment, name, code, modules, job):
+        """The exercise's own verdict, with no follow-through."""
+        rounds = examine(Work.of(source_of(code, modules), assignment), [name], None)
+        return run_rounds(rounds, assignment, lambda sitting: [self.run(job(each)).verdict for each in sitting])[name][1]
 
     def run(self, job):
         [(_, done)] = self.pool.run([(None, job)])
@@ -208,3 +227,24 @@ def killed_at_step(step, *arguments):
         finally:
             os._exit(0)
     return os.waitpid(child, 0)[1] != 0
+
+
+def data_course(folder):
+    """A course whose one exercise, `total`, adds up the numbers in the course's data/numbers.csv."""
+    files = {
+        "course.toml": 'title = "Data"\n',
+        "pytest.ini": (ROOT / "pytest.ini").read_text().replace("= tests", "= assignments"),
+        "assignments/sums/assignment.toml": 'title = "Sums"\n[[exercises]]\nname = "total"\n',
+        "assignments/sums/data/numbers.csv": "1\n2\n3\n",
+        "assignments/sums/data/more/notes.md": "notes",
+        "assignments/sums/data/.scale": "1",
+        "assignments/sums/test_sums.py": TOTAL_CHECK,
+        "autograder_tests/test_sums.py": "from grader.vocabulary import points\n"
+        + TOTAL_CHECK.replace("def ", "@points(1)\ndef "),
+        "solutions/sums.py": TOTAL,
+    }
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    succeed("build", "--course", folder, "--jobs", "1")
+    return folder

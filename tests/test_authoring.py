@@ -90,7 +90,8 @@ def test_an_authors_error_is_a_clear_fault(copy, file, text, message):
 
 def test_mutants_change_operators_axes_constants_activations_and_losses():
     code = "def f(x):\n    return g(-x.sum(axis=-1) / 0.5, 'relu', 'mse', verbose=0)"
-    assert [mutant.label.partition(": ")[2] for mutant in mutants_of(program_of(code, "f"))] == [
+    program = program_of(code, "f")
+    assert [mutant.label.partition(": ")[2] for mutant in mutants_of(program, program.statements)] == [
         "-x.sum(axis=-1) -> x.sum(axis=-1)",
         "-x.sum(axis=-1) / 0.5 -> -x.sum(axis=-1) * 0.5",
         "x.sum -> x.mean",

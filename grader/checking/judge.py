@@ -169,7 +169,8 @@ class Judge:
         tentative = min(self.assignment.course.settings.limits.seconds, limits.seconds)
         side: Side = "learner" if recorded else "reference"
         uses = names_used(self.assignment, side)[program.name] if program.kind == "variable" else frozenset()
-        return Setup(self.exercise, limits, least, tentative, self.launcher, self.secret, source, needed, by_hand, uses)
+        rest = source, needed, by_hand, uses, self.assignment.data
+        return Setup(self.exercise, limits, least, tentative, self.launcher, self.secret, *rest)
 
 
 def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded: RecordedExercise) -> Diagnosis:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
+from pathlib import Path
 
 from grader.checking.failures import Raised, Undefined, is_stop
 from grader.checking.inspection import could_nest_graphs, could_patch_libraries
@@ -35,6 +36,7 @@ class Setup:
     packages: frozenset[str]
     by_hand: tuple[str, ...]
     uses: frozenset[str]  # the other names that the checks ask for
+    data: Path
     form: Form = "arrays"
     stock_keras: bool = False
 
@@ -128,7 +130,7 @@ class Process:
 
     def _run_to_end_of(self, program: Program) -> None:
         setup, end = self._setup, len(program.statements)
-        supervisor = self.supervisor = self.supervisor or Supervisor(setup.launcher, self._packages, setup.limits)
+        supervisor = self.supervisor = self.supervisor or Supervisor(setup.launcher, self._packages, setup.limits, setup.data)
         done = max(self._traces, default=-1)
         for stop in [each for each in self._stops if done < each <= end] or [end]:
             supervisor.restart_clock(setup.tentative_seconds if program.is_tentative else None)
@@ -180,6 +182,7 @@ class Process:
             spare_threads=setup.stock_keras or could_patch or could_nest_graphs(program) or bool(program.loans),
             by_hand=setup.by_hand,
             watched_libraries=libraries_for(self._packages) if could_patch else (),
+            files=program.files,
             lent=tuple(Lent(loan.name, loan.statements, loan.withheld) for loan in program.loans),
         )
 

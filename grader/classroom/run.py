@@ -85,7 +85,7 @@ class Run:
     def _texts(self) -> Texts:
         programs = read_solution(self.assignment).programs
         solutions = {name: "\n".join(part.text for part in each.shown.statements) for name, each in programs.items()}
-        return Texts(read_handout(self.assignment).stubs, solutions)
+        return Texts(read_handout(self.assignment).stubs, solutions, self.assignment.rubrics)
 
     def _definition(self, book: Book, grading: Grading, texts: Texts) -> Event:
         course, earlier, references = self.assignment.course, book.facts.defined, grading.references()

@@ -9,6 +9,7 @@ from grader.checking.recorded import read_recorded
 from grader.checking.search import at_own_lines
 from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
+from grader.data_folder import list_data
 from grader.learner.progress import Progress
 from grader.reading.canonical import Canonical
 from grader.reading.program import Program
@@ -21,7 +22,7 @@ class Checker:
     def __init__(self, course: Course, packages: set[str]) -> None:
         self._course, self._packages = course, packages
         self._pool: Pool | None = None
-        self._verdicts: dict[tuple[str, str], Verdict] = {}
+        self._verdicts: dict[tuple[str, int, str], Verdict] = {}
 
     def warm_up(self) -> Pool:
         if self._pool is None:
@@ -44,9 +45,11 @@ class Checker:
         Those of the exercises that are `due` and need the same statements are judged too, ready for their turn.
         """
         recorded = read_recorded(assignment)
+        # The learner may add to their copy of data/, or change it.
+        data = hash(tuple(list_data(assignment.data).items()))
 
         def judge(sitting: list[Program]) -> list[Verdict]:
-            canonicals = {(assignment.name, each.digest): each for each in map(Canonical.of, sitting)}
+            canonicals = {(assignment.name, data, each.digest): each for each in map(Canonical.of, sitting)}
             verdicts = {key: self._verdicts[key] for key in canonicals if key in self._verdicts}
             if new := {key: each.program for key, each in canonicals.items() if key not in verdicts}:
                 on_run()

@@ -49,6 +49,7 @@ class Program:
     written: str = ""  # the answer to a written question, as it was typed
     # It is tried in case it helps, so its top-level statements get only a short time.
     is_tentative: bool = field(default=False, compare=False)
+    files: tuple[tuple[str, bytes], ...] = ()  # the learner's data files that it gets, each with its path
     kind: Kind = "function"
     order: Order | None = None
     is_untouched: bool = False  # it is a worksheet's variable or cell, as that was handed out
@@ -103,9 +104,9 @@ class Program:
     def plain(self) -> "PlainProgram":
         statements = [(each.line, each.text, each.error, each.error_line) for each in self.statements]
         position = self.statements.index(self.definition) if self.definition else None
-        rest = self.lookalike, self.modules, self.written, self.is_tentative, self.kind, self.is_untouched, self.loans
+        rest = self.lookalike, self.modules, self.written, self.is_tentative, self.files, self.kind
         order = [self._places_of(part) for part in vars(self.order).values()] if self.order else []
-        return PlainProgram(self.name, statements, position, sorted(self.data_globals), *rest, order)
+        return PlainProgram(self.name, statements, position, sorted(self.data_globals), *rest, self.is_untouched, self.loans, order)
 
     def without(self, lines: Collection[int]) -> "Program":
         """Leaves out the statements that start at these lines, unless that is the definition."""
@@ -134,6 +135,7 @@ class PlainProgram(msgspec.Struct, omit_defaults=True):
     modules: tuple[tuple[str, str], ...]
     written: str = ""
     is_tentative: bool = False
+    files: tuple[tuple[str, bytes], ...] = ()
     kind: Kind = "function"
     is_untouched: bool = False
     loans: tuple[Loan, ...] = ()
@@ -145,7 +147,7 @@ class PlainProgram(msgspec.Struct, omit_defaults=True):
             for line, text, error, error_line in self.statements
         )
         definition = None if self.definition is None else statements[self.definition]
-        rest = self.lookalike, self.modules, self.written, self.is_tentative, self.kind
+        rest = self.lookalike, self.modules, self.written, self.is_tentative, self.files, self.kind
         order = Order(*(frozenset(statements[place] for place in part) for part in self.order)) if self.order else None
         data = frozenset(self.data_globals)
         return Program(self.name, statements, definition, data, *rest, order, self.is_untouched, self.loans)

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
-from grader.course import Assignment
+from grader.course import SOLUTION_MARKER, Assignment
 from grader.errors import GraderFault
 from grader.reading.in_order import InOrder
 from grader.reading.names import FUNCTIONS
@@ -15,7 +15,6 @@ from grader.reading.source import Source, Unreadable, read_source
 from grader.reading.statements import Statement
 from grader.reading.uses import names_used
 
-_MARKER = re.compile("(BEGIN|END) SOLUTION")
 _TRAINS = re.compile(r"(\w+)\.(?:fit|compile)\(")
 
 
@@ -59,7 +58,7 @@ def read_solution(assignment: Assignment) -> Solution:
     except (OSError, Unreadable) as error:
         raise GraderFault(f"Cannot read the reference solution: {error}") from error
     texts = (*(cell.text for cell in source.cells), *source.text_cells.values())
-    return Solution.of(source, assignment, is_worksheet=any(map(_MARKER.search, texts)))
+    return Solution.of(source, assignment, is_worksheet=any(SOLUTION_MARKER in each for each in texts))
 
 
 def _definition(name: str, reader: Reader, in_order: InOrder) -> Statement | None:

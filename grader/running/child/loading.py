@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from grader.running.child.handed_in import write_files
 from grader.running.child.tracebacks import FILE_NAME, MODULE_NAME
 from grader.running.messages import PROGRESS_FILE, Lent, Load, Step
 
@@ -28,6 +29,7 @@ class Loaded:
         # Jupyter has `display` ready.
         self.namespace.update(lent, display=lambda *values, **_: print(*values))
         _install_modules(request.modules, scratch / "modules")
+        write_files(request.files, scratch)
         self.errors: list[tuple[Step, BaseException]] = []
 
     def run(self, steps: list[Step], answer: str) -> list[tuple[Step, BaseException]]:
