@@ -10,8 +10,8 @@ from grader.batch.references import authors_pool
 from grader.checking.recorded import read_recorded
 from grader.course import Course
 from grader.reading.readings import Reader
-from grader.reading.source import Source
 from grader.reading.solution import read_solution
+from grader.reading.source import Source
 
 EXERCISE = "build_circles_model"
 MODELS = [

@@ -9,8 +9,8 @@ from pathlib import Path
 from grader.batch.jobs import Job
 from grader.batch.pool import Pool, usable_cores
 from grader.batch.references import run_references
-from grader.checking.recorded import read_recorded
 from grader.checking.examining import examine, run_rounds
+from grader.checking.recorded import read_recorded
 from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
 from grader.reading.program import Program

@@ -8,17 +8,12 @@ from typing import Literal
 import pytest
 
 from grader.checking.in_process import Examiner
-from grader.checking.recorded import read_recorded
-from grader.checking.sitting import Case, attempt_together
-from grader.checking.verdict import Verdict
 from grader.checking.suite import Check, checks_by_exercise
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
 from grader.learner.progress import Progress
 from grader.learner.workspace import both_edited_note, own_work, working_file
 from grader.reading.source import Unreadable, read_source
-from grader.reading.program import Program
-from grader.reading.solution import read_solution
 from grader.reading.stubs import read_handout
 from grader.reading.work import Work, holds_work
 from grader.reporting.text import WIDTH, finding_text

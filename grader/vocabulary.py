@@ -17,9 +17,9 @@ from grader.checking.assertions.shuffling import secret_order
 from grader.checking.assertions.tables import assert_same_columns
 from grader.checking.assertions.training import assert_accurate, assert_learns
 from grader.checking.failures import Failure, Raised, edge_case
+from grader.checking.fixtures import once
 from grader.checking.reference import measure
 from grader.checking.session import as_float64
-from grader.checking.fixtures import once
 from grader.checking.suite import points
 
 __all__ = [

@@ -18,13 +18,13 @@ from textwrap import dedent
 import psutil
 
 from grader.batch.jobs import Job
-from grader.checking.recorded import read_recorded
 from grader.checking.examining import examine, run_rounds
+from grader.checking.recorded import read_recorded
 from grader.cli import main
 from grader.course import Course
 from grader.reading.readings import Reader
-from grader.reading.source import Source, parse_source
 from grader.reading.solution import read_solution
+from grader.reading.source import Source, parse_source
 from grader.reading.work import Work
 
 COURSE = Course.bundled()
@@ -79,13 +79,19 @@ class Grading:
         assignment = next(each for each in self.course.assignments([]) if name in each.exercises)
         recorded = read_recorded(assignment)
         return self._best(
-            assignment, name, code, modules, lambda each: Job(assignment.name, each, "", recorded[each.name], hidden=False)
+            assignment,
+            name,
+            code,
+            modules,
+            lambda each: Job(assignment.name, each, "", recorded[each.name], hidden=False),
         )
 
     def _best(self, assignment, name, code, modules, job):
         """The exercise's own verdict, with no follow-through."""
         rounds = examine(Work.of(source_of(code, modules), assignment), [name], None)
-        return run_rounds(rounds, assignment, lambda sitting: [self.run(job(each)).verdict for each in sitting])[name][1]
+        return run_rounds(rounds, assignment, lambda sitting: [self.run(job(each)).verdict for each in sitting])[name][
+            1
+        ]
 
     def run(self, job):
         [(_, done)] = self.pool.run([(None, job)])

@@ -4,8 +4,8 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from grader.reading.source import read_source
 from grader.reading.solution import read_solution
+from grader.reading.source import read_source
 from grader.reading.work import Work
 from tests.support import COURSE
 

@@ -5,8 +5,8 @@ from grader.author.answers import read_alternatives
 from grader.classroom.class_report.fingerprints import Fingerprints
 from grader.classroom.class_report.similarity import Similarity
 from grader.classroom.gradebook.archive import Texts
-from grader.reading.stubs import read_handout
 from grader.reading.solution import read_solution
+from grader.reading.stubs import read_handout
 from grader.results.result import CodeLine, ExerciseResult, Result
 from tests.support import COURSE
 
@@ -17,7 +17,9 @@ OWN_WAYS = [code_of(each.program) for each in read_alternatives(ESSENTIALS) if e
 
 
 def groups_among(tmp_path, answers):
-    similarity = Similarity(Texts(stubs=read_handout(ESSENTIALS).stubs, solutions=SOLUTIONS), Fingerprints(tmp_path / "kept"))
+    similarity = Similarity(
+        Texts(stubs=read_handout(ESSENTIALS).stubs, solutions=SOLUTIONS), Fingerprints(tmp_path / "kept")
+    )
     for student, own in answers.items():
         exercises = [
             ExerciseResult(name=name, outcome="passed", score=1, max_score=1, code=[CodeLine(None, 1, code)])

@@ -69,7 +69,9 @@ def _read(assignment: Assignment, path: Path) -> list[Answer]:
     for block in blocks:
         label = f"{where}:{(block.marker or block.statements[0]).line} ({block.name})"
         text = "\n".join(each.text for each in block.statements)
-        program = _program(block.name, sorted(shared + block.statements, key=lambda each: each.line), solution, assignment)
+        program = _program(
+            block.name, sorted(shared + block.statements, key=lambda each: each.line), solution, assignment
+        )
         program = replace(program, written=text if program.kind in ("text", "markdown") else "")
         answers.append(Answer(label, program, _mistake(block.marker, label) if block.marker else None, text))
     return answers

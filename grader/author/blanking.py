@@ -62,8 +62,12 @@ class Blanking:
         if self.kinds[name] in ("function", "class"):
             return binding[-1].text
         lines = {line for each in self._regions_of(name) for line in each.lines}
-        with_blanks = [each for each in self.statements if CODE_BLANK in each.text and self._origin(each.line) < max(lines)]
-        own = [each for each in with_blanks if self._source.locate(self._origin(each.line))[0] in self.cell_ranges[name]]
+        with_blanks = [
+            each for each in self.statements if CODE_BLANK in each.text and self._origin(each.line) < max(lines)
+        ]
+        own = [
+            each for each in with_blanks if self._source.locate(self._origin(each.line))[0] in self.cell_ranges[name]
+        ]
         placeholders = [each for each in binding if self._origin(each.line) in lines]
         texts = [each.text for each in sorted({*own, *placeholders}, key=lambda each: each.line)]
         return "\n".join(texts if own else [CODE_BLANK, *texts])
@@ -104,7 +108,9 @@ class Blanking:
             own = [each for each in self._regions_of(name) if name in each.owners or self.kinds[name] == "variable"]
             if definition and not own:
                 advice = f"Put {_MARKERS} around what the learner is to write, or use another name here."
-                raise BadStub(definition.line, f"`{name}` gets its last value here, in code that is handed out. {advice}")
+                raise BadStub(
+                    definition.line, f"`{name}` gets its last value here, in code that is handed out. {advice}"
+                )
         for name, cell in self._unnamed_cells(ranges).items():
             ranges[name] = range(cell.number, cell.number + 1)
             self.kinds[name] = "code" if cell.kind == "code" else "markdown"
@@ -116,9 +122,14 @@ class Blanking:
         file = self._assignment.solution.name
         if checked := [name for name in names if not self._assignment.exercises[name].written_points]:
             raise GraderFault(f"{file} does not define {checked[0]}. If a person marks it, give it `written_points`.")
-        free = [each for each in self.cells.all if each.regions and all(each.number not in part for part in taken.values())]
+        free = [
+            each for each in self.cells.all if each.regions and all(each.number not in part for part in taken.values())
+        ]
         found = {name: cell for name in names for cell in free if name in cell.labels}
-        names, free = [each for each in names if each not in found], [each for each in free if each not in found.values()]
+        names, free = (
+            [each for each in names if each not in found],
+            [each for each in free if each not in found.values()],
+        )
         texts = [each for each in free if each.kind != "code"]
         if names and len(names) not in (len(texts), len(free)):
             raise GraderFault(
@@ -150,7 +161,9 @@ class Blanking:
             # The learner is told which names to give values to, where the worksheet goes on to use them.
             assigned = {name for each in touched if isinstance(each.node, ast.Assign) for name in each.names.binds}
             told = {name for name in assigned & wanted if region.owners or name in re.findall(r"\w+", prose)}
-            names = [name for each in touched for name in _in_text_order(each) if name in (told | region.owners) - bound]
+            names = [
+                name for each in touched for name in _in_text_order(each) if name in (told | region.owners) - bound
+            ]
             bound.update(names)
             blanks = ('"""\n\n"""' if self.kinds.get(name) == "text" else "..." for name in dict.fromkeys(names))
             lines = [f"{name} = {blank}" for name, blank in zip(dict.fromkeys(names), blanks, strict=True)]
@@ -158,7 +171,14 @@ class Blanking:
             region.replacement = "\n".join([CODE_BLANK] * (not is_text) + lines).split("\n")
 
     def _stub_lines(self, cell: Cell) -> list[tuple[int, str]]:
-        label = next((name for name, part in self.cell_ranges.items() if name not in self.solution.extents and cell.number in part), "")
+        label = next(
+            (
+                name
+                for name, part in self.cell_ranges.items()
+                if name not in self.solution.extents and cell.number in part
+            ),
+            "",
+        )
         if cell.kind != "code":
             blank = [f"**Your answer to `{label}`:**", ""] * bool(label)
             texts = {each.start: ["", *blank * (each is cell.regions[0]), TEXT_BLANK, ""] for each in cell.regions}
@@ -190,13 +210,17 @@ class Blanking:
             raise BadStub(self._origin(user.line), f"this uses `{name}`, which learners do not get. {advice}")
         for each in statements:
             if taken := each.names.binds & {"check", "hint"} - each.names.imports.keys():
-                raise BadStub(self._origin(each.line), f"the notebook needs the name `{min(taken)}` itself. Use another.")
+                raise BadStub(
+                    self._origin(each.line), f"the notebook needs the name `{min(taken)}` itself. Use another."
+                )
         shown = {line.strip() for cell in self._stub.values() for _, line in cell}
         for name in self.solution.extents:
             own = (n for each in self._regions if name in each.owners for n in each.lines)
             answer = {n: text for n in own if (text := self._lines[n].strip())[:1] not in ("#", "")}
             if answer and shown.issuperset(answer.values()):
-                raise BadStub(min(answer), f"all of the answer to {name} also stands outside the markers. Remove it there.")
+                raise BadStub(
+                    min(answer), f"all of the answer to {name} also stands outside the markers. Remove it there."
+                )
         return statements
 
 

@@ -15,8 +15,8 @@ from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
 from grader.data_folder import data_digest
 from grader.errors import GraderFault, UsageError
-from grader.reading.stubs import Handout, Recording, read_handout
 from grader.reading.solution import read_solution
+from grader.reading.stubs import Handout, Recording, read_handout
 from grader.results.files import write_whole
 
 
@@ -70,7 +70,9 @@ def stale_files(assignment: Assignment) -> list[Path]:
     stubs = generate_stubs(assignment)
     pairs = zip(assignment.stubs, (stubs.script, stubs.notebook), strict=True)
     stale = [path for path, text in pairs if not path.is_file() or path.read_text(encoding="utf-8") != text]
-    return stale + [assignment.recording] * (is_recording_stale(assignment) or read_handout(assignment).sheet != stubs.sheet)
+    return stale + [assignment.recording] * (
+        is_recording_stale(assignment) or read_handout(assignment).sheet != stubs.sheet
+    )
 
 
 def is_recording_stale(assignment: Assignment) -> bool:

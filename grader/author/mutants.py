@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from grader.author.answers import Answer
-from grader.reading.program import Program
 from grader.reading.canonical import Canonical
+from grader.reading.program import Program
 from grader.reading.statements import Statement
 
 _OPERATORS: dict[type, type] = {
@@ -51,7 +51,12 @@ def mutants_of(solution: Program, statements: Iterable[Statement]) -> Iterator[A
             for replacement in _replacements(node):
                 # Copying with this entry in the memo puts the replacement where the node was.
                 text = ast.unparse(copy.deepcopy(parts[0], {id(node): replacement}))
-                (plain := solution.plain()).statements[solution.statements.index(statement)] = statement.line, text, "", 0
+                (plain := solution.plain()).statements[solution.statements.index(statement)] = (
+                    statement.line,
+                    text,
+                    "",
+                    0,
+                )
                 label = f"{solution.name}, line {_position(node)[0]}: {ast.unparse(node)} -> {ast.unparse(replacement)}"
                 yield Answer(label, Canonical.of(plain.parsed()).program.parsed())
 

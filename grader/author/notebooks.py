@@ -12,6 +12,7 @@ with without_iri_grammar():
 
 text_cell: Any = nbformat.v4.new_markdown_cell
 code_cell: Any = nbformat.v4.new_code_cell
+new_notebook: Any = nbformat.v4.new_notebook
 
 
 @dataclass(frozen=True)
@@ -31,4 +32,4 @@ def cells_after(exercise: Exercise, number: int) -> list[Any]:
 
 def notebook_text(cells: list[Any]) -> str:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return str(nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))) + "\n"
+    return str(nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": kernel}))) + "\n"

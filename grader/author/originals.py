@@ -21,7 +21,11 @@ def outdated_mistakes(assignment: Assignment, public_solution: Verdict) -> list[
     if public_solution.outcome not in ("wrong", "crashed"):
         return []
     copied = {each.text for original in _originals(assignment) for each in read_mistakes(original)}
-    return [each.label for each in read_mistakes(assignment) if each.program.name == public_solution.name and each.text in copied]
+    return [
+        each.label
+        for each in read_mistakes(assignment)
+        if each.program.name == public_solution.name and each.text in copied
+    ]
 
 
 def _originals(assignment: Assignment) -> list[Assignment]:

@@ -51,7 +51,9 @@ class Cells:
         lines, number = self._text.split("\n"), 0
         earlier = [text for each in getattr(self, "all", [])[: cell.number - 1] for text in each.lines]
         for text in filter(str.strip, (*earlier, *cell.lines[: offset + 1])):
-            number = next((n + 1 for n in range(number, len(lines)) if lines[n].rstrip().endswith(text.strip())), number)
+            number = next(
+                (n + 1 for n in range(number, len(lines)) if lines[n].rstrip().endswith(text.strip())), number
+            )
         return GraderFault(f"{self._shown_as}, line {number}: {message}")
 
     def _read(self, number: int, original: Any) -> Cell:
@@ -83,7 +85,9 @@ class Cells:
         numbered = "\n".join(f"{line}{_NUMBER}{offset}" for offset, line in enumerate(cell.lines))
         probe = nbformat.from_dict({"cell_type": cell.kind, "source": numbered, "metadata": original.metadata})
         quiet = {"enforce_metadata": False, "log": logging.getLogger(__name__)}
-        ClearSolutions(code_stub={"python": _BLANK}, text_stub=_BLANK, **quiet).preprocess_cell(probe, {"language": "python"}, 0)
+        ClearSolutions(code_stub={"python": _BLANK}, text_stub=_BLANK, **quiet).preprocess_cell(
+            probe, {"language": "python"}, 0
+        )
         start, is_blank = 0, False
         for offset in (*_offsets(probe.source), len(cell.lines)):
             if offset is not None and is_blank:

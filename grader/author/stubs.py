@@ -95,7 +95,11 @@ def _imports(statements: list[Statement]) -> str:
 def _notebook(assignment: Assignment, imports: str, exercises: dict[str, str]) -> str:
     """With a cell for each exercise's stub."""
     introduction = _INTRODUCTION.format(title=assignment.settings.title, exercise=next(iter(exercises)))
-    cells = [text_cell(introduction, id="title"), code_cell(NOTEBOOK_SETUP, id="setup"), code_cell(imports, id="imports")]
+    cells = [
+        text_cell(introduction, id="title"),
+        code_cell(NOTEBOOK_SETUP, id="setup"),
+        code_cell(imports, id="imports"),
+    ]
     for number, (name, stub) in enumerate(exercises.items(), start=1):
         cells += [text_cell(f"## {number}. `{name}`", id=f"heading-{number}"), code_cell(stub, id=f"answer-{number}")]
         cells += cells_after(assignment.exercises[name], number)

@@ -19,8 +19,8 @@ from grader.checking.recorded import RecordedExercise, read_recorded
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
 from grader.reading.readings import Reader
-from grader.reading.source import Source, read_source
 from grader.reading.solution import read_solution
+from grader.reading.source import Source, read_source
 from grader.reading.work import Work
 from grader.running.values import unpack
 

@@ -1,4 +1,4 @@
-"""Generates the stubs of a worksheet: all of the solution that is outside its markers, with a check after each answer."""
+"""Generates the stubs of a worksheet: all that is outside the solution's markers, and a check after each answer."""
 
 from itertools import accumulate
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import jupytext
 
 from grader.author.blanking import Blanking
-from grader.author.notebooks import Stubs, cells_after, code_cell, nbformat, notebook_text, text_cell
+from grader.author.notebooks import Stubs, cells_after, code_cell, new_notebook, notebook_text, text_cell
 from grader.author.regions import Cell, Cells
 from grader.checking.faults import place_in_solution
 from grader.course import Assignment
@@ -36,7 +36,9 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
         notes = [END_NOTE.format(name) for name in ending if blanking.kinds[name] not in ("function", "class", "text")]
         if text.strip():
             notebook += [_like(cell, text), *checks]
-            script.append(_like(cell, "\n".join([text, *(each if cell.kind != "code" else f"# {each}" for each in notes)])))
+            script.append(
+                _like(cell, "\n".join([text, *(each if cell.kind != "code" else f"# {each}" for each in notes)]))
+            )
         own_lines.append(_words_of(text))
         added_lines.append(_words_of("\n".join([*notes, *(each.source for each in checks)])))
     pairs = list(zip(own_lines, added_lines, strict=True))
@@ -46,9 +48,13 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
         kind, program = blanking.kinds[name], blanking.solution.programs[name]
         span = starts[cells[0] - 1], starts[cells[-1] - 1] + len(own_lines[cells[-1] - 1])
         parts[name] = Part(kind, span, kind in ("variable", "code") or bool(program.order), is_choice(program))
-    code = Source.from_cells("stub", [(n, each.source) for n, each in enumerate(notebook, 1) if each.cell_type == "code"])
-    sheet = Sheet([line for own, added in pairs for line in own + added], sorted(map(gist, split_statements(code))), parts)
-    percent = jupytext.writes(nbformat.v4.new_notebook(cells=script, metadata=_WITHOUT_METADATA), fmt="py:percent")
+    code = Source.from_cells(
+        "stub", [(n, each.source) for n, each in enumerate(notebook, 1) if each.cell_type == "code"]
+    )
+    sheet = Sheet(
+        [line for own, added in pairs for line in own + added], sorted(map(gist, split_statements(code))), parts
+    )
+    percent = jupytext.writes(new_notebook(cells=script, metadata=_WITHOUT_METADATA), fmt="py:percent")
     return Stubs({name: blanking.stub_of(name) for name in numbers}, percent, notebook_text(notebook), sheet)
 
 
@@ -56,7 +62,9 @@ def _like(cell: Cell, text: str) -> Any:
     """With no output and no metadata, either of which could hold an answer."""
     if cell.kind == "code":
         return code_cell(text, id=f"cell-{cell.number}")
-    pictures = {name: each for name, each in cell.attachments.items() if f"attachment:{name}" in text.replace("%20", " ")}
+    pictures = {
+        name: each for name, each in cell.attachments.items() if f"attachment:{name}" in text.replace("%20", " ")
+    }
     return text_cell(text, id=f"cell-{cell.number}", **{"attachments": pictures} if pictures else {})
 
 

@@ -15,7 +15,6 @@ from grader.batch.bundle import course_files
 from grader.batch.jobs import Done, Job, Runner
 from grader.batch.keys import software_digest
 from grader.batch.pool import Pool
-from grader.checking.verdict import Verdict
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
 from grader.packages import installed_version, package_versions, pip_command

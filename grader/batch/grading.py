@@ -19,9 +19,9 @@ from grader.checking.verdict import Finding, Verdict
 from grader.course import Assignment
 from grader.reading.canonical import Canonical
 from grader.reading.program import PlainProgram, Program
+from grader.reading.solution import Solution, read_solution
 from grader.reading.stubs import read_handout
 from grader.reading.submission import Submission
-from grader.reading.solution import Solution, read_solution
 from grader.reading.work import Work
 from grader.results.folder import OutputFolder
 from grader.results.result import ExerciseResult, Result, exercise_result, total

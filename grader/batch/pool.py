@@ -13,7 +13,6 @@ from multiprocessing import resource_tracker
 import psutil
 
 from grader.batch.jobs import Done, Job, Runner
-from grader.checking.verdict import Verdict
 from grader.course import Assignment
 from grader.running.child.libraries import EVERYTHING
 from grader.running.confinement import Sandbox

@@ -7,11 +7,11 @@ from grader.batch.pool import Pool, usable_cores
 from grader.checking.examining import in_sittings
 from grader.course import Assignment
 from grader.errors import UsageError
-from grader.running.confinement import plan_sandbox, plan_self_check
 from grader.reading.names import imported_packages
+from grader.reading.solution import read_solution
 from grader.reading.source import read_source
 from grader.reading.statements import split_statements
-from grader.reading.solution import read_solution
+from grader.running.confinement import plan_sandbox, plan_self_check
 
 
 def packages_of(assignments: list[Assignment]) -> set[str]:
@@ -37,5 +37,7 @@ def authors_pool(assignments: list[Assignment], jobs: int | None, *, confined: b
 
 def run_references(runner: Runner, assignment: Assignment, secret: str, *, hidden: bool = True) -> dict[str, Done]:
     sittings = in_sittings(read_solution(assignment).programs.values(), assignment)
-    jobs = (Job.together([Job(assignment.name, each, secret, hidden=hidden) for each in sitting]) for sitting in sittings)
+    jobs = (
+        Job.together([Job(assignment.name, each, secret, hidden=hidden) for each in sitting]) for sitting in sittings
+    )
     return {each.verdict.name: each for _, done in runner.run(enumerate(jobs)) for each in done.each}

@@ -32,7 +32,10 @@ def examine(work: Work, names: Collection[str], solution: Solution | None) -> Ro
         program, verdict = judged[name]
         # One that passes on loan itself is not to blame.
         at_fault = [each for each in found if each not in lent or lent[each].outcome != "passed"] or found
-        judged[name] = program, with_credit(verdict, lent[name], at_fault) if name in lent else with_blame(verdict, at_fault)
+        judged[name] = (
+            program,
+            with_credit(verdict, lent[name], at_fault) if name in lent else with_blame(verdict, at_fault),
+        )
     return judged
 
 
@@ -48,7 +51,9 @@ def in_sittings(programs: Iterable[Program], assignment: Assignment) -> list[lis
     return sittings
 
 
-def run_rounds(rounds: Rounds, assignment: Assignment, judge: Callable[[list[Program]], list[Verdict]]) -> dict[str, Judged]:
+def run_rounds(
+    rounds: Rounds, assignment: Assignment, judge: Callable[[list[Program]], list[Verdict]]
+) -> dict[str, Judged]:
     """For a caller that can wait for the verdicts of each sitting."""
     try:
         programs = next(rounds)

@@ -58,7 +58,7 @@ class Judge:
         return self.exercise.written_points or sum(check.points for check in self.checks)
 
     def run_reference(self, solution: Program, tried: Attempt | None = None) -> Outputs:
-        """The reference's outputs for every check. It must pass them all. `tried` is an attempt that is made already."""
+        """The reference's outputs for every check. It must pass them all. `tried` is an attempt made already."""
         if self.exercise.written_points and not solution.order:
             return {}
         if solution.definition is None:

@@ -130,7 +130,9 @@ class Process:
 
     def _run_to_end_of(self, program: Program) -> None:
         setup, end = self._setup, len(program.statements)
-        supervisor = self.supervisor = self.supervisor or Supervisor(setup.launcher, self._packages, setup.limits, setup.data)
+        supervisor = self.supervisor = self.supervisor or Supervisor(
+            setup.launcher, self._packages, setup.limits, setup.data
+        )
         done = max(self._traces, default=-1)
         for stop in [each for each in self._stops if done < each <= end] or [end]:
             supervisor.restart_clock(setup.tentative_seconds if program.is_tentative else None)

@@ -1,4 +1,4 @@
-"""Keeps what the reference does in one check, step by step, and plays it back when the check meets a learner's answer."""
+"""Keeps what the reference does in one check, step by step, and plays it back when the check meets an answer."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -17,10 +17,15 @@ Outputs = dict[str, Packed]
 
 
 class Replay:
-    """If `is_live`, the session is the reference's, and it fills `outputs`; otherwise it only reads them. It is its own handles' session."""
+    """Stands in for the reference's session. If `is_live`, that is `session`, and `outputs` are being filled."""
 
     def __init__(self, outputs: Outputs, check: str, session: Session, *, is_live: bool) -> None:
-        self.outputs, self.check, self.program, self._live = outputs, check, session.program, session if is_live else None
+        self.outputs, self.check, self.program, self._live = (
+            outputs,
+            check,
+            session.program,
+            session if is_live else None,
+        )
         self._counts: Counter[str] = Counter()
         self._real: list[Any] = []  # by the number of a handle
 
@@ -51,7 +56,9 @@ class Replay:
 
         def refer(handle: Any) -> Pointer:
             if not isinstance(handle, Handle):
-                raise GraderFault(f"{self.check} measures a {type(handle).__name__} of the reference, which is not data.")
+                raise GraderFault(
+                    f"{self.check} measures a {type(handle).__name__} of the reference, which is not data."
+                )
             self._real.append(handle)
             return Pointer(len(self._real) - 1, handle._kind)
 

@@ -87,7 +87,9 @@ class Session:
         if isinstance(value, Handle) and not self.allows(f"an object in {name}"):
             step = "Compute the value itself. A method needs its brackets, as in `table.mean()`."
             seen = f"`{name}` is {phrases.value(value)}."
-            raise Failure("wrong-type", f"`{name}` should hold data, such as a number, text or a table.", step, seen=seen)
+            raise Failure(
+                "wrong-type", f"`{name}` should hold data, such as a number, text or a table.", step, seen=seen
+            )
         return value
 
     def take(self, name: str) -> Reply:

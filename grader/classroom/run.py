@@ -26,9 +26,9 @@ from grader.classroom.intake.deliveries import NO_CODE, Delivery, Skipped
 from grader.classroom.intake.students import by_student
 from grader.classroom.receiving import Reception
 from grader.course import Assignment, Course
+from grader.reading.solution import read_solution
 from grader.reading.stubs import read_handout
 from grader.reading.submission import Submission
-from grader.reading.solution import read_solution
 from grader.reporting.terminal import progress_bar
 
 

@@ -47,8 +47,10 @@ def _show(screen: Console, name: str, found: Verification, seeds: int) -> None:
         screen.print(f"  ✗ {problem}" + (f" [seed {', '.join(map(str, sorted(where)))}]" if where else ""))
     if scores := found.public_scores:
         earned = f"{points(sum(scores.values()))} of {points(found.max_score)} points"
-        where = ", ".join(name for name in sorted(scores) if scores[name])
-        screen.print(f"  tensorgrade's own solutions, which anyone can read, earn {earned} here{f': {where}' * bool(where)}.")
+        names = ", ".join(name for name in sorted(scores) if scores[name])
+        screen.print(
+            f"  tensorgrade's own solutions, which anyone can read, earn {earned} here{f': {names}' * bool(names)}."
+        )
     if found.margins:
         screen.print(_margin_table(found.margins), soft_wrap=False)
     if found.survivors:

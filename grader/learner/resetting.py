@@ -63,7 +63,7 @@ def _text_of(work: Work, name: str) -> list[list[Place]]:
 
 def _replaced(lines: list[str], cell: int | None, pieces: list[list[Place]], stub: str) -> list[str]:
     """Takes the pieces out of one cell. The stub goes where the last one began."""
-    removed, kept = {place for piece in pieces for place in piece}, []
+    removed, kept = {place for piece in pieces for place in piece}, list[str]()
     for offset, line in enumerate(lines):
         if pieces and (cell, offset) == pieces[-1][0]:
             # A blank's own comment is often still there.

@@ -1,6 +1,6 @@
 """Reads an answer as a notebook runs it: the file from the top, down to the exercise.
 
-A variable's value can hang on anything above it, such as a seed, a saved file or a figure, so nothing there is left out.
+A variable's value can hang on anything above it, such as a seed, a saved file or a figure, so all of that runs.
 """
 
 import ast
@@ -48,11 +48,15 @@ class InOrder:
     def assignment_of(self, name: str) -> Statement | None:
         """The last statement that gives the name a value which does not come from its earlier one."""
         binders = [each for each in self.shapers(name) if name in each.names.binds]
-        written = [each for each in binders if not (is_blank_assignment(each.node) or isinstance(each.node, ast.Delete))]
+        written = [
+            each for each in binders if not (is_blank_assignment(each.node) or isinstance(each.node, ast.Delete))
+        ]
         fresh = [each for each in written if name not in each.names.reads or name in each.names.imports]
-        return (fresh or written[:1] or binders or [None])[-1]
+        return next(reversed(fresh or written[:1] or binders), None)
 
-    def program(self, name: str, kind: Kind, end: int | None, own: Collection[Statement], uses: Collection[str]) -> Program:
+    def program(
+        self, name: str, kind: Kind, end: int | None, own: Collection[Statement], uses: Collection[str]
+    ) -> Program:
         """`own` are statements of the answer that need not show its name, such as those that draw a figure."""
         cut, definition = self._place(end), self.assignment_of(name)
         wanted = [(each, cut) for each in (name, *uses)]
@@ -86,7 +90,9 @@ class InOrder:
         own = (each for each in self.statements if gist(each) not in given and not each.names.imports)
         lines = {bound: each.line for each in own for bound in sorted(each.names.binds) if bound not in exercises}
         spelt = {each.lower(): each for each in list(lines)[-_MAX_SIMILAR_NAMES:]}
-        return next(((spelt[each], lines[spelt[each]]) for each in get_close_matches(name.lower(), spelt, 1, 0.8)), None)
+        return next(
+            ((spelt[each], lines[spelt[each]]) for each in get_close_matches(name.lower(), spelt, 1, 0.8)), None
+        )
 
     def _place(self, line: int | None) -> int:
         return len(self._lines) if line is None else bisect_left(self._lines, line)
@@ -106,7 +112,9 @@ def _assigns_literal(statement: Statement) -> bool:
 
 def _without_tools(statements: list[Statement]) -> list[Statement]:
     """Leaves out the notebook's first cell, and its calls of `check` and `hint`."""
-    tools = {"check", "go_to", "hint"}.difference(*(each.names.binds for each in statements if each.names.has_definition))
+    tools = {"check", "go_to", "hint"}.difference(
+        *(each.names.binds for each in statements if each.names.has_definition)
+    )
     rest = [
         each
         for each in statements

@@ -43,5 +43,7 @@ def _places(work: Work, program: Program, name: str) -> tuple[int, ...]:
         return tuple(place for place, each in statements if name in each.names.binds or "*" in each.names.binds)
     own = work.programs[name].shown.statements
     last = max((each.line for each in own), default=0)
-    shaping = [place for place, each in statements if each.line <= last and name in each.names.binds | each.names.changes]
+    shaping = [
+        place for place, each in statements if each.line <= last and name in each.names.binds | each.names.changes
+    ]
     return tuple(shaping[-1:])

@@ -106,7 +106,9 @@ class Program:
         position = self.statements.index(self.definition) if self.definition else None
         rest = self.lookalike, self.modules, self.written, self.is_tentative, self.files, self.kind
         order = [self._places_of(part) for part in vars(self.order).values()] if self.order else []
-        return PlainProgram(self.name, statements, position, sorted(self.data_globals), *rest, self.is_untouched, self.loans, order)
+        return PlainProgram(
+            self.name, statements, position, sorted(self.data_globals), *rest, self.is_untouched, self.loans, order
+        )
 
     def without(self, lines: Collection[int]) -> "Program":
         """Leaves out the statements that start at these lines, unless that is the definition."""

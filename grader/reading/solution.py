@@ -31,14 +31,18 @@ class Solution:
     def of(cls, source: Source, assignment: Assignment, *, is_worksheet: bool) -> "Solution":
         uses = names_used(assignment, "reference")
         if not is_worksheet:
-            kinds: dict[str, Kind] = {name: "text" for name, each in assignment.exercises.items() if each.written_points}
+            kinds: dict[str, Kind] = {
+                name: "text" for name, each in assignment.exercises.items() if each.written_points
+            }
             reader = Reader(source, uses, kinds)
             return cls(source, {name: reader.wide(name) for name in uses}, False, {})
         reader = Reader(source, uses)
         in_order = InOrder(source, reader)
         definitions = {name: found for name in uses if (found := _definition(name, reader, in_order))}
         extents = _extents(definitions, in_order, source)
-        kinds = {name: _kind(each, bool(assignment.exercises[name].written_points)) for name, each in definitions.items()}
+        kinds = {
+            name: _kind(each, bool(assignment.exercises[name].written_points)) for name, each in definitions.items()
+        }
         variables = {name for name, kind in kinds.items() if kind == "variable"}
         programs = {}
         for name in uses:

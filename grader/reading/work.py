@@ -27,7 +27,9 @@ class Work:
     programs: dict[str, Program]
 
     @classmethod
-    def of(cls, source: Source, assignment: Assignment, handout: Handout | None = None, *, is_live: bool = False) -> "Work":
+    def of(
+        cls, source: Source, assignment: Assignment, handout: Handout | None = None, *, is_live: bool = False
+    ) -> "Work":
         """A caller that reads many files passes the `handout`, which is otherwise read from the course."""
         handout = handout or read_handout(assignment)
         sheet, uses = handout.sheet, names_used(assignment, "learner")

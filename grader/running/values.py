@@ -106,7 +106,7 @@ def pack(value: Any, refer: Callable[[Any], Pointer], *, labelled: bool = False)
     if isinstance(value, set | frozenset) and all(map(_is_key, keys := [*map(_as_python, value)])):
         return Set(sorted(keys, key=repr))
     if value is ... or (isinstance(value, slice) and _has_whole_bounds(value)):
-        return Slice(None if value is ... else tuple(map(_as_python, (value.start, value.stop, value.step))))  # type: ignore[arg-type]
+        return Slice(None if value is ... else tuple(map(_as_python, (value.start, value.stop, value.step))))
     if _is_instance(value, "pandas", "DataFrame"):
         return Table([(str(name), _pack_array(column.to_numpy(), refer)) for name, column in value.items()])
     if _is_instance(value, "tensorflow", "TensorShape") and value.rank is not None:

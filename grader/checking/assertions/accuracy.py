@@ -13,8 +13,8 @@ from grader.checking.assertions.notes import Notes
 from grader.checking.assertions.running import keras_probabilities
 from grader.checking.comparing.data import is_pandas, numbers_of
 from grader.checking.failures import Failure
-from grader.checking.handles import Handle
 from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 from grader.checking.verdict import Illustration
 
 _predictions: Notes[tuple[Any, np.ndarray]] = Notes()

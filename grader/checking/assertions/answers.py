@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from grader.checking.handles import Handle
 from grader.checking.fixtures import Learner, session_of
+from grader.checking.handles import Handle
 
 
 def is_variable(thing: Any) -> bool:

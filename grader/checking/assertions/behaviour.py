@@ -8,8 +8,8 @@ import numpy as np
 from grader.checking.assertions.notes import Notes
 from grader.checking.assertions.probing import probe_array, probe_data
 from grader.checking.failures import Failure
-from grader.checking.handles import Handle
 from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 
 OutputKind = Literal["probabilities", "logits", "always-one", "separate-probabilities", "never-negative", "squashed"]
 _QUICK_SCALES = [1.0, 1.5, 1.5, 4.0, 12.0, 12.0]

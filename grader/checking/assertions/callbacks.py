@@ -9,8 +9,8 @@ from grader.checking import phrases
 from grader.checking.assertions.arrays import require_result
 from grader.checking.assertions.probing import probe_data
 from grader.checking.failures import Failure
-from grader.checking.handles import Handle
 from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 
 
 class CallbackRun(msgspec.Struct):

@@ -10,8 +10,8 @@ from grader.checking.assertions.models import model_facts
 from grader.checking.assertions.probing import probe_data
 from grader.checking.comparing.data import items_of, numbers_of
 from grader.checking.failures import Failure, Raised
-from grader.checking.handles import Handle
 from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 
 
 def is_estimator(model: Any) -> bool:

@@ -49,7 +49,9 @@ def draw(answer: Any, *arguments: Any, **keywords: Any) -> list[Panel]:
     while isinstance(answer, list | tuple | np.ndarray) and len(answer):
         answer = answer[0]
     if not isinstance(answer, Handle):
-        raise Failure("not-a-figure", "The answer should be a figure.", "Keep what `plt.figure()` gives in the variable.")
+        raise Failure(
+            "not-a-figure", "The answer should be a figure.", "Keep what `plt.figure()` gives in the variable."
+        )
     session = session_of(answer)
     if not is_variable(answer):
         answer(*arguments, **keywords)

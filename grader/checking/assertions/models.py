@@ -10,8 +10,8 @@ from grader.checking.assertions.arrays import require_result
 from grader.checking.assertions.inputs import keras_inputs
 from grader.checking.assertions.probing import probe_data
 from grader.checking.failures import Failure
-from grader.checking.handles import Handle
 from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 
 
 class ModelFacts(msgspec.Struct):

@@ -12,8 +12,8 @@ from grader.checking.assertions.inputs import keras_inputs
 from grader.checking.assertions.models import model_facts
 from grader.checking.assertions.probing import probe_array, probe_data
 from grader.checking.failures import Failure
-from grader.checking.handles import Handle
 from grader.checking.fixtures import session_of
+from grader.checking.handles import Handle
 
 
 def fit(

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from grader.checking.process import derive_seed
 from grader.checking.fixtures import Learner, session_of
+from grader.checking.process import derive_seed
 
 
 def secret_order(learner: Learner, count: int) -> np.ndarray:

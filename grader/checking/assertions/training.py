@@ -13,9 +13,9 @@ from grader.checking.assertions.estimators import is_estimator
 from grader.checking.assertions.models import model_facts
 from grader.checking.diagnosis.scores import SpoiltLabels, Training, explain_low_score, weak_estimator
 from grader.checking.failures import Failure
-from grader.checking.reference import Reference, measure_openly
-from grader.checking.handles import Handle
 from grader.checking.fixtures import Learner, once, once_key, session_of
+from grader.checking.handles import Handle
+from grader.checking.reference import Reference, measure_openly
 from grader.checking.verdict import Score
 from grader.errors import GraderFault
 

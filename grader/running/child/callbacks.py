@@ -1,4 +1,4 @@
-"""Stand-ins for the functions that a check passes to an answer. The real ones could hold a secret, so they stay away."""
+"""Stand-ins for the functions that a check passes to an answer. The real ones may hold secrets, so they stay away."""
 
 import threading
 from collections.abc import Callable

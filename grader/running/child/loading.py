@@ -87,7 +87,7 @@ class Loaded:
 
 def lent_values(loans: tuple[Lent, ...]) -> dict[str, Any]:
     """Runs the reference's code apart from the learner's, and leaves no text of it behind."""
-    values = {}
+    values: dict[str, Any] = {}
     for loan in loans:
         namespace: dict[str, Any] = {"__name__": "lent"}
         for text in loan.statements:

@@ -1,0 +1,2 @@
+@mistake("wrong-choice")
+diagnosis = "a"
