@@ -6,17 +6,48 @@ import pytest
 from grader.author.mutants import mutants_of
 from tests.support import ROOT, grader, program_of, python, replace_in, results_of
 
+TOP_CLASS = {
+    "assignments/starter/assignment.toml": """
+[[exercises]]
+name = "top_class"
+hints = ["Each row is one example.", "You need a position, not a value.", "Look up `argmax`."]
+""",
+    "solutions/starter.py": '''
+def top_class(scores):
+    """Return the column of each row's largest score. scores has shape (n, k)."""
+    return scores.argmax(axis=1)
+''',
+    "assignments/starter/test_starter.py": '''
+def test_top_class_rows(learner, reference, rng):
+    """Each row gives one class."""
+    scores = rng.normal(size=(5, 3))
+    assert_matches(learner.top_class(scores), reference.top_class(scores))
+''',
+    "autograder_tests/test_starter.py": '''
+@points(2)
+def test_top_class_any_size(learner, reference, rng):
+    """It works for any number of classes."""
+    scores = rng.normal(size=(20, rng.integers(4, 9)))
+    assert_matches(learner.top_class(scores), reference.top_class(scores))
+''',
+    "solutions/mistakes/starter.py": """
+@mistake("score-for-class", "You return the largest score, not its column.", "Use `argmax`.", near="max")
+def top_class(scores):
+    return scores.max(axis=1)
+""",
+    "solutions/alternatives/starter.py": """
+def top_class(scores):
+    return [list(row).index(max(row)) for row in scores]
+""",
+}
+
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    """A new course, with the exercise of the author's guide added to it exactly as the guide says."""
+    """A new course, with a second function added to its sample."""
     folder = tmp_path_factory.mktemp("author") / "course"
     assert grader("new", folder, cwd=folder.parent).returncode == 0
-    guide = (ROOT / "docs/authoring.md").read_text()
-    additions = re.findall(r"Add to `(\S+)`:\n\n```\w+\n(.*?)```", guide, re.S)
-    assert len(additions) == 6
-    assert sum(len(text.split("\n")) for _, text in additions) < 40
-    for name, text in additions:
+    for name, text in TOP_CLASS.items():
         with (folder / name).open("a") as file:
             file.write("\n\n" + text)
     built = grader("build", cwd=folder)
@@ -29,7 +60,7 @@ def copy(course, tmp_path):
     return shutil.copytree(course, tmp_path / "copy")
 
 
-def test_the_guides_exercise_verifies_and_grades(course, tmp_path):
+def test_functions_without_markers_verify_and_grade(course, tmp_path):
     verified = grader("verify", cwd=course)
     assert verified.returncode == 0, verified.stdout
     assert "4 mistakes, 6 mutants, 8 right answers, 4 stubs run, on 2 seeds" in verified.stdout
@@ -38,6 +69,20 @@ def test_the_guides_exercise_verifies_and_grades(course, tmp_path):
     (tmp_path / "one.py").write_text("def top_class(scores): return scores.max(axis=-1)")
     result = results_of(grader("grade", "starter", "one.py", "--course", course, "--json", cwd=tmp_path))["one"]
     assert result["exercises"]["top_class"]["findings"][0]["cause"] == "score-for-class"
+
+
+def test_the_guides_first_assignment_verifies(copy):
+    guide = (ROOT / "docs/authoring.md").read_text()
+    assert grader("new", "week1", "--data", "heart", cwd=copy).returncode == 0
+    files = re.findall(r"Write `(\S+)`:\n\n```\w+\n(.*?)```", guide, re.S)
+    assert len(files) == 6
+    for name, text in files:
+        (copy / name).write_text(text)
+    assert grader("build", "week1", cwd=copy).returncode == 0
+    verified = grader("verify", "week1", "--seeds", "1", cwd=copy)
+    assert (verified.returncode, "1 mistake, 2 mutants, 2 right answers" in verified.stdout) == (0, True), (
+        verified.stdout
+    )
 
 
 def test_a_bundled_assignment_is_copied_under_a_new_name_and_verifies(copy):

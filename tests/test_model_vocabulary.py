@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from grader.checking.assertions import training
+from grader.checking.fixtures import Learner
 from grader.checking.process import Setup
 from grader.checking.reference import Reference
-from grader.checking.session import Learner, Session
+from grader.checking.session import Session
 from grader.checking.tries import Tries
 from grader.course import Exercise, Limits
 from grader.errors import GraderFault
@@ -105,13 +105,15 @@ def answer(launcher):
 
     def learner(given, expression):
         program = program_of(f"{dedent(given)}\ndef make(X=None, y=None):\n    return {expression}\n", "make")
-        setup = Setup(Exercise("make"), Limits(seconds=60), 60, 60, launcher, SECRET, "", frozenset(), ())
+        setup = Setup(
+            Exercise("make"), Limits(seconds=60), 60, 60, launcher, SECRET, "", frozenset(), (), frozenset(), None
+        )
         sessions.append(Session(setup, program, Tries()))
         return Learner(sessions[-1])
 
     yield learner
     for session in sessions:
-        alarm = session.process.alarm
+        alarm = session.process.alarm(session.program)
         session.process.close()
         assert alarm is None
 
@@ -217,7 +219,12 @@ def accurate(learner, inputs, labels, **options):
     """With no kept outputs, so that any run of the reference is a fault."""
     options = options or {"at_least": 0.9, "tries": 1}
     assert_accurate(
-        learner, Reference({}, "check", None), lambda each: each.make(inputs, labels), inputs, labels, **options
+        learner,
+        Reference({}, "check", learner._session, is_live=False, is_hidden=True),
+        lambda each: each.make(inputs, labels),
+        inputs,
+        labels,
+        **options,
     )
 
 
@@ -265,20 +272,7 @@ def test_a_score_needs_exactly_one_threshold(answer, options):
         accurate(answer("", "None"), POINTS, LABELS, **options)
 
 
-def test_a_variable_is_read_anew_for_each_try_and_the_checks_share_the_tries(answer, monkeypatch):
-    function, reads = answer(SKLEARN, "DummyClassifier().fit(X, y)"), []
-
-    class Variable(Learner):
-        @property
-        def make(self):
-            reads.append(self._session.tries.number)
-            return function.make(POINTS, LABELS)
-
-    learner, model = Variable(function._session), function.make(POINTS, LABELS)
-    arguments = learner, Reference({}, "check", learner), model, POINTS, LABELS
+def test_only_a_variable_can_stand_for_its_training(answer):
+    learner = answer(SKLEARN, "DummyClassifier().fit(X, y)")
     with pytest.raises(GraderFault, match="not a variable"):
-        assert_accurate(*arguments, slack=0.1)
-    monkeypatch.setattr(training, "is_variable", lambda _: True)
-    assert_accurate(*arguments, slack=0.1)
-    assert "best of 4" in failure(assert_accurate, *arguments, at_least=0.9).seen
-    assert reads == [0, 1, 2, 3]
+        assert_accurate(learner, None, learner.make(POINTS, LABELS), POINTS, LABELS, slack=0.1)

@@ -1,5 +1,7 @@
 """`assert_matches` on text, dicts, sets and tables, plain and sealed."""
 
+from types import SimpleNamespace
+
 import msgspec
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from grader.checking.concealed import Concealed
 from grader.checking.diagnosis.mistakes import KnownMistake, Symptom, Symptoms, recognise, sealed, symptom_of
 from grader.checking.diagnosis.values import explain_mismatch
 from grader.checking.failures import Mismatch
+from grader.checking.replay import Replay
 from grader.checking.seals import fits, seal
 from grader.errors import GraderFault
 from grader.vocabulary import Failure, as_array, as_parts, assert_matches, assert_same_columns
@@ -27,10 +30,8 @@ MEANS = NUMERIC.set_axis(["north", "south", "east", "west"])
 
 class Hidden(Concealed):
     def __init__(self, value):
-        self.value, self.summaries = value, {}
-
-    def _summary(self, label, summarise):
-        return self.summaries.setdefault(label, summarise(self.value))
+        self.summaries = {}
+        super().__init__(Replay(self.summaries, "check", SimpleNamespace(program=None), is_live=True), "value", value)
 
 
 class Remote:
@@ -43,6 +44,9 @@ class Remote:
         pytest.fail("the learner's object was used")
 
     __eq__ = __len__ = __bool__ = __iter__ = __getitem__ = __float__ = _refuse
+
+    def __repr__(self):
+        return "<Dense>"
 
 
 def problem(seen, expected, **options):
@@ -240,7 +244,7 @@ def test_sealed_columns_may_come_in_any_order(order):
         with pytest.raises(Failure) as caught:
             assert_same_columns(wrong, right)
         assert caught.value.evidence is not None
-        assert "height" not in wording(caught.value) + right.summaries["columns"]
+        assert "height" not in wording(caught.value) + "".join(right.summaries.values())
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import RidgeClassifier
 
 from assignments.common import datasets
-from grader.checking.session import Learner
+from grader.checking.fixtures import Learner
 from grader.vocabulary import secret_order
 from tests.support import IMPORTS, summary
 
