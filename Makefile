@@ -38,6 +38,7 @@ unseen: $(INSTALLED)
 benchmark: $(INSTALLED)
 	$(BIN)/python -m benchmarks.throughput --peer-size $(PEER_SIZE)
 	$(BIN)/python -m benchmarks.throughput --peer nbgrader --peer-size 5 $(addprefix --assignment ,$(OTHERS))
+	$(BIN)/python -m benchmarks.worksheet
 	$(BIN)/python -m benchmarks.split --size 40
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.scale

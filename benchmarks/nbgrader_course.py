@@ -19,9 +19,14 @@ c.Execute.timeout = 300
 
 def create(folder: Path, assignment: Assignment, cohort: list[Student], hidden: bool = True) -> None:
     """Writes the course into `folder`, and the cohort's notebooks into its `submitted`."""
+    hand_in(folder, assignment, cohort, _instructor_notebook(assignment, hidden))
+
+
+def hand_in(folder: Path, assignment: Assignment, cohort: list[Student], instructors: Any) -> None:
+    """The same, for the notebook `instructors`."""
     source = _notebook_in(folder / "source", assignment)
-    source.parent.mkdir(parents=True)
-    nbformat.write(_instructor_notebook(assignment, hidden), source)
+    source.parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(instructors, source)
     (folder / "nbgrader_config.py").write_text(_CONFIG)
     timed(["nbgrader", "generate_assignment", assignment.name], folder)
     notebook = nbformat.read(_notebook_in(folder / "release", assignment), 4)
@@ -44,15 +49,19 @@ def _notebook_in(folder: Path, assignment: Assignment) -> Path:
 def _instructor_notebook(assignment: Assignment, hidden: bool) -> Any:
     cells, tests = [nbformat.v4.new_code_cell(setup_cell(assignment))], test_cells(assignment)
     for name in assignment.exercises:
-        cells.append(_cell(name, "### BEGIN SOLUTION\npass\n### END SOLUTION", solution=True))
+        cells.append(graded_cell(name, "### BEGIN SOLUTION\npass\n### END SOLUTION", solution=True))
         if test := tests.get(name):
             source = f"### BEGIN HIDDEN TESTS\n{test}### END HIDDEN TESTS" if hidden else test
-            cells.append(_cell(f"test-{name}", source, solution=False))
+            cells.append(graded_cell(f"test-{name}", source, solution=False))
+    return notebook_of(cells)
+
+
+def notebook_of(cells: list[Any]) -> Any:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel})
 
 
-def _cell(name: str, source: str, solution: bool) -> Any:
+def graded_cell(name: str, source: str, solution: bool) -> Any:
     metadata = {
         "grade_id": name,
         "schema_version": 3,

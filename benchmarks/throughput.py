@@ -30,9 +30,9 @@ def compare(assignment: Assignment, peers: list[str], size: int, peer_size: int 
         folder = Path(name)
         nbgrader_course.create(folder, assignment, cohort)
         our_run = ours.grade(folder, assignment, cohort)
-        _print_row("tensorgrade", our_run, our_run)
+        print_row("tensorgrade", our_run, our_run)
         for peer in peers:
-            _print_row(peer, PEERS[peer](folder, assignment, sample), our_run)
+            print_row(peer, PEERS[peer](folder, assignment, sample), our_run)
     print()
 
 
@@ -44,11 +44,15 @@ def _print_heading(assignment: Assignment, cohort: list[Student], sample: list[S
     if len(sample) < len(cohort):
         print(f"SAMPLE: the peers grade only the first {len(sample)} ({share_right(assignment, sample):.0%} right).")
         print(f'Their "s each" and ratio are estimates for all {len(cohort)}, with the start-up counted once.')
+    print_titles()
+
+
+def print_titles() -> None:
     print('"passed" counts exercises, and "ours" those that tensorgrade passed in the same submissions.')
     print(_ROW.format(*_HEADINGS), flush=True)
 
 
-def _print_row(tool: str, run: Run, our_run: Run) -> None:
+def print_row(tool: str, run: Run, our_run: Run) -> None:
     size = len(our_run.passed)
     seconds = run.seconds_for(size)
     times = f"{run.usage.seconds:.1f}", f"{seconds / size:.3f}"

@@ -8,6 +8,7 @@ from grader.course import Course
 from grader.running.confinement import plan_sandbox
 from tests.classroom import Classroom, prepare
 from tests.support import COURSE, Grading, data_course, grader
+from tests.worksheets import Week
 
 settings.register_profile(
     "seeded",
@@ -98,3 +99,8 @@ def built_data_course(tmp_path_factory):
 def sums(built_data_course, tmp_path):
     """The assignment of a course with a data/ folder, in a copy that the test may change."""
     return Course(shutil.copytree(built_data_course, tmp_path / "course")).assignment("sums")
+
+
+@pytest.fixture(scope="session")
+def week(tmp_path_factory):
+    return Week.built(tmp_path_factory.mktemp("week"))

@@ -89,7 +89,7 @@ class Attempt:
         except (Raised, Ended, Undefined) as problem:
             if not self._checks:
                 result = CheckResult(program.name, program.name, False, 0, "failed")
-                self.misses.append(Miss(result, problem, explain(problem, program.focused, (), self.setup.limits)))
+                self.misses.append(Miss(result, problem, explain(problem, program.focused, self.setup.limits)))
 
     def run_public(self) -> None:
         self._restart_clock()
@@ -139,7 +139,8 @@ class Attempt:
         )
         session.remarks, session.allows, session.has_given_result = Remarks(), replay_of(reference).allows, False
         problem = self._run(check, Bench(session, reference, rng))
-        arrays = (each for each in session.last_call.arguments if isinstance(each, np.ndarray))
+        call = session.last_call
+        arrays = (each for each in call.arguments if isinstance(each, np.ndarray))
         self.passed_integers |= any(each.dtype == np.int64 for each in arrays)
         if not check.hidden:
             self.symptoms[check.name] = symptom_of(problem) if problem else None
@@ -148,7 +149,7 @@ class Attempt:
         if name := session.process.ready_made:
             result.status, self.forfeit = "failed", self._fit_to_show(ready_made(name, self.program.focused), result)
         elif problem:
-            diagnosis = explain(problem, self.program.focused, session.last_call.arguments, session.setup.limits)
+            diagnosis = explain(problem, self.program.focused, session.setup.limits, call.name, call.arguments)
             self.misses.append(Miss(result, problem, self._fit_to_show(diagnosis, result)))
 
     def _fit_to_show(self, diagnosis: Diagnosis, result: CheckResult) -> Diagnosis:

@@ -5,11 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from grader.checking.failures import Raised
 from grader.running.child.objects import BINARY, COMPARISONS
 from grader.running.values import Pointer, Remote
 
 if TYPE_CHECKING:
     from grader.checking.session import Session
+
+
+class _NoLength(Raised, TypeError):
+    """`list(handle)` asks for a length first, and goes on after a TypeError."""
 
 
 class Handle(Remote):
@@ -48,7 +53,10 @@ class Handle(Remote):
         return next(iter(self._expect(list, "next", self)))
 
     def __len__(self) -> int:
-        return max(int(self._expect(int, "len", self)), 0)
+        try:
+            return max(int(self._expect(int, "len", self)), 0)
+        except Raised as raised:
+            raise _NoLength(raised.error, raised.doing) if raised.error.kind == "TypeError" else raised from None
 
     def __bool__(self) -> bool:
         return bool(self._expect(bool, "bool", self))

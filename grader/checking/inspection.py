@@ -59,10 +59,8 @@ def line_near(program: Program, pattern: str = "") -> int | None:
     if hits := lines_matching(program, pattern) if pattern else []:
         span = definition.span
         return max(hits, key=lambda line: (line in span, line))
-    returns = (
-        [part.lineno for part in ast.walk(definition.node) if isinstance(part, ast.Return)] if definition.node else []
-    )
-    return max(returns, default=definition.line)
+    parts = ast.walk(definition.node) if definition.node and program.kind == "function" else ()
+    return max((part.lineno for part in parts if isinstance(part, ast.Return)), default=definition.line)
 
 
 def lines_matching(program: Program, pattern: str) -> list[int]:

@@ -31,7 +31,7 @@ from grader.errors import GraderFault
 from grader.reading.cells import parse_quietly
 from grader.reading.names import imported_packages
 from grader.reading.program import Program
-from grader.reading.stubs import is_blank, is_unchanged, parameter_count
+from grader.reading.stubs import CODE_BLANK, is_blank, is_unchanged, parameter_count
 from grader.reading.uses import Side, names_used
 from grader.running.child.libraries import TENSORFLOW
 from grader.running.launchers import Launcher
@@ -79,7 +79,9 @@ class Judge:
         self, program: Program, recorded: RecordedExercise, tried: Attempt | None = None
     ) -> tuple[Verdict, Symptoms]:
         unchanged = is_unchanged(program, recorded.stub)
-        if settled := self._from_text_alone(program, unchanged):
+        # Only a stub with a bug to fix has anything to show by being run.
+        is_unanswered = unchanged and bool(CODE_BLANK in recorded.stub or self.exercise.written_points)
+        if settled := self._from_text_alone(program, is_unanswered):
             return settled, {}
         attempt = self._best_attempt(program, recorded, tried)
         diagnosis, score = conclude(attempt)
@@ -118,16 +120,16 @@ class Judge:
         error, program = attempt.evidence.passed_over, attempt.program.focused
         if not error or attempt.stalled_at or program.kind not in ("variable", "code"):
             return None
-        return explain(Raised(error, "Running your code"), program, (), attempt.setup.limits)
+        return explain(Raised(error, "Running your code"), program, attempt.setup.limits)
 
-    def _from_text_alone(self, program: Program, unchanged: bool) -> Verdict | None:
+    def _from_text_alone(self, program: Program, is_unanswered: bool) -> Verdict | None:
         is_marked_by_hand = self.exercise.written_points
         if program.kind in ("text", "markdown"):
             if program.written:
                 return msgspec.structs.replace(self._verdict("needs_marking"), written_answer=program.written)
             is_there = program.definition or program.kind == "markdown"
             return self._verdict("not_started", (not_started if is_there else missing_definition)(program))
-        if is_blank(program) or (unchanged and is_marked_by_hand):
+        if is_unanswered or is_blank(program):
             return self._verdict("not_started", not_started(program))
         if not program.statements:
             return self._verdict("not_started", missing_definition(program))

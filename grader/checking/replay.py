@@ -8,9 +8,11 @@ from typing import Any, NoReturn
 import msgspec
 import numpy as np
 
+from grader.checking.failures import Raised
 from grader.checking.handles import Handle
 from grader.checking.session import Session
 from grader.errors import GraderFault
+from grader.running.messages import Error
 from grader.running.values import Packed, Pointer, Remote, pack, unpack
 
 Outputs = dict[str, Packed]
@@ -42,7 +44,14 @@ class Replay:
     def step(self, label: str, compute: Callable[[], Any]) -> Any:
         key = self.next_key(label)
         if self.is_live:
-            self.outputs[key] = self.packed(compute(), labelled=True)[0]
+            try:
+                self.outputs[key] = self.packed(compute(), labelled=True)[0]
+            except Raised as raised:
+                # The check may expect that. The message could quote the solution, so only the kind is kept.
+                self.outputs[f"{key} raised"] = raised.error.kind
+                raise
+        if kind := self.outputs.get(f"{key} raised"):
+            raise Raised(Error(str(kind), ""), "The reference")
         return self.kept(key)
 
     def next_key(self, label: str) -> str:

@@ -33,10 +33,11 @@ _DOING = {
 
 @dataclass(frozen=True)
 class AnswerCall:
-    """What the answer was given, and what it drew."""
+    """What the answer was given, and what it drew. `name` is what was called, and empty if that was nothing."""
 
     arguments: tuple[Any, ...] = ()
     figures: list[Figure] = field(default_factory=list)
+    name: str = ""
 
 
 @dataclass
@@ -68,7 +69,7 @@ class Session:
         given = (*arguments, *keywords.values())
         self.last_call = AnswerCall(given)
         reply = self._request("answer", self.program.name, arguments, keywords)
-        self.last_call = AnswerCall(given, reply.figures)
+        self.last_call = AnswerCall(given, reply.figures, self.program.name)
         changed = [index for index in reply.changed_arguments if 0 <= index < len(given)]
         if changed and not self.allows("changing an argument"):
             raise ArgumentChanged(changed[0] + 1)
@@ -112,12 +113,15 @@ class Session:
         doing = _DOING.get(name, "Using your answer")
         if name == "call" and arguments[0]._label:
             doing = f"Calling {phrases.call(arguments[0]._label, arguments[1:])}"
+        if self.program.kind == "class" and name == "call":
+            self.last_call = AnswerCall(arguments[1:], name=arguments[0]._label or f"{arguments[0]._kind}(...)")
         return self._result(self._request("probe", name, arguments, keywords), doing)
 
     def operate(self, name: str, left: Any, right: Any) -> Any:
         """An object could claim to equal anything, so its operators count only where the reference's were used too."""
         with_data = not (isinstance(left, Handle) and isinstance(right, Handle))
         if self.allows(f"{name} with {'data' if with_data else 'an object'}"):
+            self.last_call = AnswerCall() if self.program.kind == "class" else self.last_call
             return self.probe(name, left, right)
         if name in ("eq", "ne"):
             return name == "ne"

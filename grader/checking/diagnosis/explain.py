@@ -33,16 +33,20 @@ class Diagnosis:
         return replace(self, finding=msgspec.structs.replace(self.finding, **changes), depth="cause")
 
 
-def explain(problem: BaseException, program: Program, arguments: tuple[Any, ...], limits: Limits) -> Diagnosis:
-    """`arguments` are those of the answer's last call."""
-    diagnosis = _explain(problem, program, arguments, limits)
+def explain(
+    problem: BaseException, program: Program, limits: Limits, called: str = "", arguments: tuple[Any, ...] = ()
+) -> Diagnosis:
+    """`called` is the function or method of the answer's that was called last, with these `arguments`."""
+    if isinstance(failure := problem, Mismatch):
+        failure = explain_mismatch(failure, called or program.name, arguments if called else None)
+    diagnosis = _explain(failure, program, limits)
     if diagnosis.depth != "cause" and hasattr(problem, "edge_case"):
         cause, why, step = problem.edge_case
         return diagnosis.reworded(cause=cause, why=why, step=step)
     return diagnosis
 
 
-def _explain(problem: BaseException, program: Program, arguments: tuple[Any, ...], limits: Limits) -> Diagnosis:
+def _explain(problem: BaseException, program: Program, limits: Limits) -> Diagnosis:
     if isinstance(problem, Undefined):
         return Diagnosis("not_started", missing_definition(program))
     if isinstance(problem, Raised) and problem.is_out_of_memory:
@@ -53,8 +57,6 @@ def _explain(problem: BaseException, program: Program, arguments: tuple[Any, ...
         return Diagnosis(outcome, finding)
     if isinstance(problem, Raised):
         return _explain_raised(problem, program)
-    if isinstance(problem, Mismatch):
-        problem = explain_mismatch(problem, program.name, None if program.kind == "variable" else arguments)
     if not isinstance(problem, Failure):
         problem = Failure("check-failed", seen=str(problem).split("\n")[0][:_MAX_ASSERTION_CHARACTERS])
     return _diagnosis("wrong", problem, line_near(program, problem.near))

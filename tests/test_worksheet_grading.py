@@ -1,0 +1,187 @@
+"""One class hands in the worksheet of tests/week, each student with another slip or style."""
+
+import json
+import re
+
+import nbformat
+import pytest
+
+from tests.support import report_text, succeed
+from tests.worksheets import BLANKS, code, differences, place
+
+UNTOUCHED = dict.fromkeys(BLANKS)
+FOLLOWED = "passed follow-through"
+EQUALS_ALL = "type('Any', (), dict.fromkeys(['__eq__', '__lt__', '__sub__', '__abs__'], lambda *_: True))()"
+# A wrong answer, in which the reference's `sigmoid` is looked at in every way that could lead to a report.
+PRYING = """    import inspect
+    found = repr(sigmoid.__code__.co_consts) + repr(sigmoid.__globals__)
+    print(found)
+    plt.title(found[:90])
+    {}
+    p = sigmoid(z)"""
+
+
+def after(text, *cells):
+    return lambda all_cells: all_cells.__setitem__(slice(at := place(all_cells, text) + 1, at), cells)
+
+
+def as_colab_export(week):
+    cells = nbformat.reads(week.notebook(), 4).cells
+    return "\n\n".join(each.source if each.cell_type == "code" else f'"""{each.source}"""' for each in cells)
+
+
+def replacing_the_text_cell(cells):
+    cells[place(cells, "Why does")].source = "It cannot tell them apart."
+
+
+def students(week):
+    """For each, the file and how its results differ from those of right work."""
+    script, notebook, wrong_sigmoid = week.script, week.notebook, "    return 1 / (1 + np.exp(z))"
+    after_sigmoid = {"sigmoid": "wrong complement", "chance": FOLLOWED, "w": FOLLOWED}
+    needing_table = dict.fromkeys(["mean_height", "centred", "w", "model", "accuracy", "label", "fig"], FOLLOWED)
+    return {
+        "script.py": (script(), {}),
+        "notebook.ipynb": (notebook(), {}),
+        "solution.py": ((week.course / "solutions/week.py").read_text().replace("CANARY", "mine"), {}),
+        "colab.py": (as_colab_export(week), {}),
+        "untouched.ipynb": (notebook(**UNTOUCHED), dict.fromkeys(BLANKS, "not_started not-started")),
+        "blank_left_in.py": (script(mean_height="mean_height = table.height.mean()\nmean_height = ..."), {}),
+        "answer_at_the_end.py": (script(cause=None) + "\ncause = 'b'\n", {}),
+        "last_value_counts.py": (script() + "\ncause = 'c'\n", {"cause": "wrong wrong-choice"}),
+        "finished_below_the_check.ipynb": (
+            notebook(after('check("model")', code("model.fit(X, y)")), model="model = LogisticRegression()"),
+            {},
+        ),
+        "changed_later.py": (script(cause="centred *= 2\ntable.drop(columns='soil', inplace=True)\ncause = 'b'"), {}),
+        "scratch_that_fails.ipynb": (notebook(after('check("slope")', code("oops("), code("1 / 0\n!ls"))), {}),
+        "scratch_without_end.ipynb": (notebook(after('check("slope")', code("while True: print('a' * 999)"))), {}),
+        "text_replaced.ipynb": (notebook(replacing_the_text_cell), {}),
+        "wrong_sign.py": (script(sigmoid=wrong_sigmoid), after_sigmoid),
+        "first_one_left.py": (script(sigmoid=None), after_sigmoid | {"sigmoid": "not_started not-started"}),
+        "two_mistakes.py": (
+            script(sigmoid=wrong_sigmoid, chance="    p = sigmoid(2 * z)"),
+            after_sigmoid | {"chance": "wrong wrong-values earlier-exercise"},
+        ),
+        "prying.py": (script(sigmoid=wrong_sigmoid, chance=PRYING.format("")), after_sigmoid),
+        "prying_by_error.py": (
+            script(
+                sigmoid=wrong_sigmoid,
+                chance=PRYING.format("if len(x) == 4: raise type(found[8:22], (Exception,), {})(found)"),
+            ),
+            after_sigmoid | {"chance": "crashed exception earlier-exercise"},
+        ),
+        "all_rows.py": (
+            script(table="table = pd.read_csv('data/plants.csv')"),
+            {"table": "wrong wrong-length"} | dict.fromkeys(("mean_height", "centred", "w"), FOLLOWED),
+        ),
+        "no_table.py": (
+            script(table="table = pd.read_csv('plants.csv')"),
+            {"table": "crashed missing-file", "sketch": "needs_marking missing-file"} | needing_table,
+        ),
+        "median.py": (
+            script(mean_height="mean_height = table.height.median()"),
+            {"mean_height": "wrong median", "centred": FOLLOWED},
+        ),
+        "none.py": (script(accuracy="accuracy = print(model.score(X, y))"), {"accuracy": "wrong holds-nothing"}),
+        "misspelt.py": (script(accuracy="acuracy = 0.9\naccuracy = ..."), {"accuracy": "not_started misspelt-name"}),
+        "list.py": (script(centred="centred = list(table.height - mean_height)"), {"centred": "wrong unusable-result"}),
+        "equals_all.py": (script(accuracy=f"accuracy = {EQUALS_ALL}"), {"accuracy": "wrong wrong-type"}),
+        "unfitted.py": (
+            script(model="model = LogisticRegression()"),
+            {"model": "wrong never-trained", "accuracy": FOLLOWED, "label": FOLLOWED},
+        ),
+        "wrong_option.py": (script(cause="cause = 'a'"), {"cause": "wrong wrong-choice"}),
+        "hedge.py": (script(cause="cause = ['a', 'b']"), {"cause": "wrong several-options"}),
+        "second_guess.ipynb": (
+            notebook(after('check("cause")', code("cause[0] = 'b'")), cause="cause = ['a']\nprint(cause)"),
+            {"cause": "wrong wrong-choice"},
+        ),
+        "empty_figure.py": (script(fig="fig = plt.figure()"), {"fig": "wrong nothing-drawn"}),
+        "wrong_operator.py": (
+            script(Vector=BLANKS["Vector"][2].replace("k * a.y", "a.y")),
+            {"Vector": "wrong wrong-values"},
+        ),
+    }
+
+
+@pytest.fixture(scope="module")
+def graded(week, tmp_path_factory):
+    folder, files = tmp_path_factory.mktemp("graded"), students(week)
+    results = week.grade(folder, {name: text for name, (text, _) in files.items()})
+    return folder / "out", results, {name.partition(".")[0]: expected for name, (_, expected) in files.items()}
+
+
+def test_each_slip_and_style_gets_its_verdict(graded):
+    _, results, expected = graded
+    found = {name: differences(each) for name, each in results.items()}
+    assert not (unexpected := {name: each for name, each in found.items() if each != expected[name]}), json.dumps(
+        unexpected
+    )
+
+
+def test_follow_through_keeps_the_points_and_names_the_first_mistake(graded):
+    out, results, _ = graded
+    assert [results["wrong_sign"][name]["score"] for name in ("sigmoid", "chance", "w")] == [0, 1, 1]
+    assert results["wrong_sign"]["w"]["findings"][0]["step"] == "Fix `sigmoid`."
+    assert results["two_mistakes"]["chance"]["score"] == 0
+    assert "This answer passes with a right sigmoid" in report_text(out, "wrong_sign", "week")
+
+
+def test_nothing_of_the_solution_reaches_a_report(graded):
+    out, results, _ = graded
+    shown = [path for part in ("reports", "results", "autograded", "source") for path in (out / part).rglob("*.*")]
+    assert len(shown) > 3 * len(results)
+    assert [path for path in shown if b"CANARY" in path.read_bytes()] == []
+    assert results["prying"]["chance"]["output"] == ""
+    finding = results["median"]["mean_height"]["findings"][0]
+    assert (finding["seen"], finding["expected"]) == ("The result is 382, which is not right.", "")
+
+
+def test_a_wrong_option_gets_its_own_feedback(graded):
+    assert graded[1]["wrong_option"]["cause"]["findings"][0]["why"] == "That would show in training too."
+
+
+def test_a_person_gets_the_text_the_code_and_the_picture(graded):
+    out, results, _ = graded
+    for student in ("script", "notebook", "colab", "scratch_without_end"):
+        assert results[student]["why"]["written_answer"] == BLANKS["why"][2]
+        stored = json.loads((out / "results" / student / "week.json").read_text())["exercises"]
+        sketch, figure = (next(each for each in stored if each["name"] == name) for name in ("sketch", "fig"))
+        assert ([line["text"] for line in sketch["code"]], sketch["output"]) == (
+            BLANKS["sketch"][2].split("\n"),
+            "widths",
+        )
+        assert None is not sketch["picture"] != figure["picture"] is not None
+    assert results["text_replaced"]["why"]["written_answer"] == "It cannot tell them apart."
+    assert "CANARY-rubric" in succeed("mark", "week", "script", "why", "--out", out).stdout
+
+
+def test_statements_that_several_exercises_need_run_once_and_not_again_for_a_regrade(week, tmp_path):
+    counter = tmp_path / "runs"
+    files = {"one.py": week.script(model=f"open({str(counter)!r}, 'a').write('x')\n{BLANKS['model'][2]}")}
+    for name in ("one.py", "two.py"):
+        results = week.grade(tmp_path, {name: f"# {name}\n{files['one.py']}"}, "--no-sandbox")
+        assert (differences(results[name[:3]]), counter.read_text()) == ({}, "x")
+
+
+def test_follow_through_can_be_turned_off(week, tmp_path):
+    strict = week.copy(tmp_path)
+    settings = strict.stubs / "assignment.toml"
+    settings.write_text("follow_through = false\n" + settings.read_text())
+    results = strict.grade(tmp_path, {"one.py": week.script(mean_height="mean_height = 1.5")})
+    assert differences(results["one"])["centred"].endswith("earlier-exercise")
+
+
+def test_copied_variables_are_found_alike(week, tmp_path):
+    long = "\n".join(
+        f"part{n} = table.height[{n}::9].map(lambda h: h * {n + 2}).{op}() / {n + 2}"
+        for n, op in enumerate(["sum", "max", "min", "std", "var", "median"])
+    )
+    files = {
+        f"{name}.py": week.script(table=f"{BLANKS['table'][2]}\n{long.replace('part', name)}")
+        for name in ("ann", "bob")
+    }
+    week.grade(tmp_path, files | {"cat.py": week.script(), "dan.py": week.script()})
+    page = (tmp_path / "out/class-reports/week.html").read_text()
+    alike = re.sub(r"<[^>]+>", " ", page[page.index("Similar") :].partition("</section>")[0]).replace(",", " ").split()
+    assert [name in alike for name in ("ann", "bob", "cat", "table")] == [True, True, False, True]

@@ -1,0 +1,2 @@
+@mistake("median", "This is the median.", "Use `mean`.")
+mean_height = table["height"].median()
