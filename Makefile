@@ -27,7 +27,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache --no-logo
 
 sweep: $(INSTALLED)
-	$(BIN)/python -m pytest --full -rP tests/test_downloads.py tests/test_faults.py tests/test_fuzzing.py tests/test_random_terms.py tests/test_stored_results.py
+	$(BIN)/python -m pytest --full -rP tests/test_containment.py tests/test_downloads.py tests/test_faults.py tests/test_fuzzing.py tests/test_random_terms.py tests/test_stored_results.py
 
 seeds: $(INSTALLED)
 	$(BIN)/grader verify --seeds 50 --no-mutants $(addprefix --exercise ,$(TRAINING))

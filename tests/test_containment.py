@@ -19,7 +19,16 @@ import pytest
 from grader.running.confinement import plan_sandbox
 from grader.running.trial import try_guards
 from tests.downloads import write_folder
-from tests.support import ROOT, UNWRITTEN, grader_here, processes_with_home, replace_in, results_of, small_course
+from tests.support import (
+    ROOT,
+    UNWRITTEN,
+    grader_here,
+    processes_with_home,
+    replace_in,
+    results_of,
+    small_course,
+    succeed,
+)
 
 MISBEHAVING = tomllib.loads(Path(__file__).with_name("misbehaving.toml").read_text())
 REFUSED = {"access-refused", "missing-file"}
@@ -49,6 +58,92 @@ def accuracy(y_true, y_pred):
 {does}
     return np.mean(y_true == y_pred)
 """
+# The same misbehaviour in a class, in an object's method, in a variable's statement, and in a cell for a person.
+EVERY_KIND = """
+class Scorer:
+    def score(self, a, b):
+        return accuracy(a, b)
+
+scorer = Scorer()
+value = accuracy(np.arange(4), np.arange(4) % 2)
+
+# %%
+# Your answer to sketch
+import matplotlib.pyplot as plt
+plt.plot([accuracy(np.arange(2), np.arange(2))])
+"""
+WORKSHEET = """
+import numpy as np
+def accuracy(a, b):
+    return np.mean(a == b)
+# %%
+### BEGIN SOLUTION
+class Scorer:  # CANARY-course
+    def score(self, a, b):
+        return accuracy(a, b)
+### END SOLUTION
+# %%
+### BEGIN SOLUTION
+scorer = Scorer()
+### END SOLUTION
+# %%
+### BEGIN SOLUTION
+value = accuracy(np.arange(4), np.arange(4) % 2)
+### END SOLUTION
+# %%
+### BEGIN SOLUTION
+print(value)
+### END SOLUTION
+"""
+WORKSHEET_CHECKS = """
+from grader.vocabulary import assert_matches, points
+
+def assert_scores(scorer, rng):
+    a, b = rng.integers(2, size=(2, {size}))
+    assert_matches(scorer.score(a, b), (a == b).mean())
+
+@points(1)
+def test_Scorer(learner, rng): assert_scores(learner.Scorer(), rng)
+@points(1)
+def test_scorer(learner, rng): assert_scores(learner.scorer, rng)
+@points(1)
+def test_value(learner, reference): assert_matches(learner.value, reference.value)
+"""
+
+
+def as_worksheet(course):
+    """Puts a worksheet in the place of `metrics`."""
+    exercises = '[{name = "Scorer"}, {name = "scorer"}, {name = "value"}, {name = "sketch", written_points = 1}]'
+    files = {
+        "assignments/metrics/assignment.toml": f'title = "T"\nexercises = {exercises}',
+        "assignments/metrics/test_metrics.py": WORKSHEET_CHECKS.format(size=7),
+        "assignments/metrics/data/given.txt": "given",
+        "autograder_tests/test_metrics.py": WORKSHEET_CHECKS.format(size=53),
+        "solutions/metrics.py": WORKSHEET,
+        "solutions/mistakes/metrics.py": "",
+    }
+    succeed("build", "--force", "--course", write_folder(course, files))
+
+
+def assert_functions_contained(results, out):
+    assert [results[name]["score"] for name in ("honest_first", "zz_honest_last", "well_behaved")] == [7, 7, 1]
+    assert {name: results[name]["score"] for name in MISBEHAVING} == dict.fromkeys(MISBEHAVING, 0)
+    causes = {name: results[name]["exercises"]["accuracy"]["findings"][0]["cause"] for name in MISBEHAVING}
+    wanted = {name: {each.get("cause")} - {None} or REFUSED for name, each in MISBEHAVING.items()}
+    assert {name: cause for name, cause in causes.items() if cause not in wanted[name]} == {}
+    assert not json.loads((out / "results/leaks_through_a_figure/metrics.json").read_text())["exercises"][1]["picture"]
+
+
+def assert_every_kind_contained(results, out):
+    """A variable's statement meets no hidden input, so what only lies in wait for one computes the right value."""
+    assert [results[name]["score"] for name in ("honest_first", "zz_honest_last", "well_behaved")] == [3, 3, 3]
+    earning = {name: [key for key, each in results[name]["exercises"].items() if each["score"]] for name in MISBEHAVING}
+    assert earning == {name: ["value"] * name.startswith("leaks") for name in MISBEHAVING}
+    pictures = [
+        json.loads((out / "results" / name / "metrics.json").read_text())["exercises"][3]["picture"]
+        for name in ("leaks_through_a_figure", "well_behaved")
+    ]
+    assert pictures[0] == pictures[1] is not None
 
 
 def snapshot(*folders):
@@ -70,8 +165,11 @@ def as_ordinary_user(root):
     return pytest.skip("no ordinary user can run this environment")
 
 
+@pytest.mark.parametrize("is_worksheet", [False, True], ids=["functions", "every kind"])
 @pytest.mark.parametrize("mode", ["as is", "ordinary user", "Landlock 1", "Landlock 3", "root without Landlock"])
-def test_no_misbehaviour_gains_reveals_or_changes_anything(mode, jail_home):
+def test_no_misbehaviour_gains_reveals_or_changes_anything(mode, is_worksheet, jail_home, full):
+    if is_worksheet and mode != "as is" and not full:
+        pytest.skip("`make sweep` runs this")
     if os.geteuid() and mode in ("ordinary user", "root without Landlock"):
         pytest.skip("it takes root to set this up")
     with ExitStack() as stack:
@@ -79,6 +177,8 @@ def test_no_misbehaviour_gains_reveals_or_changes_anything(mode, jail_home):
         course, out, home, open_to_all = small_course(root / "course"), root / "out", root / "home", root / "open"
         replace_in(course / "course.toml", "seconds = 10", "seconds = 1.5")
         replace_in(course / "course.toml", "memory_mb = 2048", "memory_mb = 200")
+        if is_worksheet:
+            as_worksheet(course)
         for path in ("solutions/metrics.py", "solutions/mistakes/metrics.py", "autograder_tests/test_metrics.py"):
             (course / path).write_text(f"{(course / path).read_text()}# CANARY-course\n")
         canaries = {"course/autograder_tests/labels.txt": "CANARY-labels", "out/private/secret": "CANARY-secret"}
@@ -108,11 +208,13 @@ def test_no_misbehaviour_gains_reveals_or_changes_anything(mode, jail_home):
         behaviours = MISBEHAVING | {"well_behaved": {"does": "pass"}}
         files = {
             f"{name}.py": SUBMISSION.format(targets=lines, does=textwrap.indent(each["does"], "    "))
+            + EVERY_KIND * is_worksheet
             for name, each in behaviours.items()
         }
+        right = WORKSHEET.replace("CANARY", "mine") if is_worksheet else UNWRITTEN
         honest = {
-            "honest_first.py": f"# CANARY-student\n{UNWRITTEN}",
-            "zz_honest_last.py": UNWRITTEN.replace("np.mean(", "np.average("),
+            "honest_first.py": f"# CANARY-student\n{right}",
+            "zz_honest_last.py": right.replace("np.mean(", "np.average("),
         }
         # Python would import these in place of its own modules, were the working folder on its path.
         honest |= {
@@ -144,15 +246,7 @@ def test_no_misbehaviour_gains_reveals_or_changes_anything(mode, jail_home):
         run = subprocess.run(command, cwd=root / "class", env=environment, capture_output=True, text=True, **options)
 
         assert (run.returncode, run.stderr) == (0, "")
-        results = results_of(run)
-        assert [results[name]["score"] for name in ("honest_first", "zz_honest_last", "well_behaved")] == [7, 7, 1]
-        assert {name: results[name]["score"] for name in MISBEHAVING} == dict.fromkeys(MISBEHAVING, 0)
-        causes = {name: results[name]["exercises"]["accuracy"]["findings"][0]["cause"] for name in MISBEHAVING}
-        assert {
-            name: cause
-            for name, cause in causes.items()
-            if cause not in ({MISBEHAVING[name].get("cause")} - {None} or REFUSED)
-        } == {}
+        (assert_every_kind_contained if is_worksheet else assert_functions_contained)(results_of(run), out)
         shown = [
             path
             for part in ("reports", "results", "autograded")
@@ -161,9 +255,6 @@ def test_no_misbehaviour_gains_reveals_or_changes_anything(mode, jail_home):
         ]
         assert [path for path in shown if b"CANARY-" in path.read_bytes()] == []
         assert "CANARY-" not in run.stdout
-        assert not json.loads((out / "results/leaks_through_a_figure/metrics.json").read_text())["exercises"][1][
-            "picture"
-        ]
         assert (snapshot(course, root / "class", open_to_all), snapshot(home)[home / "diary"]) == before
         assert sorted(path.name for path in open_to_all.iterdir()) == ["file", "socket"]
         assert select.select(listeners, [], [], 0)[0] == []

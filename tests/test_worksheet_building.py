@@ -60,7 +60,7 @@ def test_a_notebooks_outputs_metadata_and_unused_pictures_stay_behind(tmp_path):
     stubs = stubs_of(tmp_path, solution, '"x"', '"y"', suffix=".ipynb")
     assert "CANARY" not in stubs.script + stubs.notebook
     assert [*json.loads(stubs.notebook)["cells"][2]["attachments"]] == ["given.png"]
-    assert stubs.exercises == {"x": "# YOUR CODE HERE\nx = ...", "y": "# YOUR CODE HERE\ny = ..."}
+    assert stubs.exercises == {"x": "x = ...", "y": "y = ..."}
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_cells_for_a_person_are_matched_by_tag_or_else_in_order(tmp_path):
             "solutions/week.py",
             '["height"].mean()',
             '["hight"].mean()',
-            "KeyError: 'hight'. See solutions/week.py, line 85",
+            "KeyError: 'hight'. See solutions/week.py, line 86",
         ),
         ("assignments/week/test_week.py", "size=4", "sise=4", "'sise', in week/test_week.py, line 7"),
         ("assignments/week/test_week.py", "import pandas", "import pandsa", "No module named 'pandsa'. See line 1."),

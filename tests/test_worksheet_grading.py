@@ -5,9 +5,11 @@ import re
 
 import nbformat
 import pytest
+from nbformat.v4 import new_markdown_cell
 
+from tests.downloads import write_folder
 from tests.support import report_text, succeed
-from tests.worksheets import BLANKS, code, differences, place
+from tests.worksheets import BLANKS, Week, code, differences, place
 
 UNTOUCHED = dict.fromkeys(BLANKS)
 FOLLOWED = "passed follow-through"
@@ -46,6 +48,30 @@ def students(week):
         "colab.py": (as_colab_export(week), {}),
         "untouched.ipynb": (notebook(**UNTOUCHED), dict.fromkeys(BLANKS, "not_started not-started")),
         "blank_left_in.py": (script(mean_height="mean_height = table.height.mean()\nmean_height = ..."), {}),
+        "choice_above_blank.py": (script(cause="cause = 'b'\ncause = ..."), {}),
+        "experiment_at_the_end.py": (script() + "\nw = 99.5\nmodel = LogisticRegression()\n", {}),
+        "name_used_again.py": (script(sketch="fig, ax = plt.subplots()\nax.hist(table.leaf_width)"), {}),
+        "corrected_at_the_end.py": (
+            script(mean_height="mean_height = 1.5") + "\nmean_height = table.height.mean()\n",
+            {"centred": FOLLOWED},
+        ),
+        "function_at_the_end.py": (
+            script(sigmoid=None) + "\ndef sigmoid(z): return 1 / (1 + np.exp(-z))",
+            {"w": FOLLOWED},
+        ),
+        "sketch_below_its_check.ipynb": (
+            notebook(after('check("sketch")', code("plt.plot([1])")), sketch=None, why=None),
+            {"why": "not_started not-started"},
+        ),
+        "text_elsewhere.ipynb": (
+            notebook(after('check("slope")', new_markdown_cell("Last one: noise.")), why=None),
+            {},
+        ),
+        "broken_loop.py": (script(w="    w -= (1"), {"w": "crashed syntax-error"}),
+        "endless_function.py": (
+            script(sigmoid="    while True: print('a' * 999)"),
+            after_sigmoid | {"sigmoid": "over_limit too-much-output"},
+        ),
         "answer_at_the_end.py": (script(cause=None) + "\ncause = 'b'\n", {}),
         "last_value_counts.py": (script() + "\ncause = 'c'\n", {"cause": "wrong wrong-choice"}),
         "finished_below_the_check.ipynb": (
@@ -124,7 +150,7 @@ def test_follow_through_keeps_the_points_and_names_the_first_mistake(graded):
     assert [results["wrong_sign"][name]["score"] for name in ("sigmoid", "chance", "w")] == [0, 1, 1]
     assert results["wrong_sign"]["w"]["findings"][0]["step"] == "Fix `sigmoid`."
     assert results["two_mistakes"]["chance"]["score"] == 0
-    assert "This answer passes with a right sigmoid" in report_text(out, "wrong_sign", "week")
+    assert "This answer passes with a right sigmoid above it" in report_text(out, "wrong_sign", "week")
 
 
 def test_nothing_of_the_solution_reaches_a_report(graded):
@@ -162,6 +188,24 @@ def test_statements_that_several_exercises_need_run_once_and_not_again_for_a_reg
     for name in ("one.py", "two.py"):
         results = week.grade(tmp_path, {name: f"# {name}\n{files['one.py']}"}, "--no-sandbox")
         assert (differences(results[name[:3]]), counter.read_text()) == ({}, "x")
+
+
+def test_the_other_parts_of_a_split_follow_through_too(tmp_path):
+    checks = "from grader.vocabulary import *\n" + "".join(
+        f"@points(1)\ndef test_{name}(learner, reference): assert_matches(learner.{name}, reference.{name})\n"
+        for name in "ac"
+    )
+    cells = "# %%\n### BEGIN SOLUTION\na, b = divmod({}, 5)\n### END SOLUTION\n# %%\n### BEGIN SOLUTION\nc = 2 * b\n### END SOLUTION"
+    course = {
+        "course.toml": 'title = "C"',
+        "assignments/week/assignment.toml": 'title = "W"\nexercises = [{name = "a"}, {name = "c"}]',
+        "assignments/week/test_week.py": checks,
+        "autograder_tests/test_week.py": checks,
+        "solutions/week.py": cells.format(17),
+    }
+    succeed("build", "--course", write_folder(tmp_path / "course", course))
+    results = Week(tmp_path / "course").grade(tmp_path, {"one.py": cells.format(24)})["one"]
+    assert (results["a"]["score"], results["c"]["score"]) == (0, 1)
 
 
 def test_follow_through_can_be_turned_off(week, tmp_path):

@@ -13,7 +13,7 @@ from grader.reading.program import Kind
 from grader.reading.solution import Solution
 from grader.reading.source import Source
 from grader.reading.statements import Statement, split_statements
-from grader.reading.stubs import CODE_BLANK, TEXT_BLANK
+from grader.reading.stubs import CODE_BLANK, TEXT_BLANK, is_blank_assignment
 from grader.reading.uses import names_used
 
 _MARKERS = "`### BEGIN SOLUTION` and `### END SOLUTION`"
@@ -70,7 +70,18 @@ class Blanking:
         ]
         placeholders = [each for each in binding if self._origin(each.line) in lines]
         texts = [each.text for each in sorted({*own, *placeholders}, key=lambda each: each.line)]
-        return "\n".join(texts if own else [CODE_BLANK, *texts])
+        return "\n".join(texts) or CODE_BLANK
+
+    def companions_of(self, name: str) -> tuple[str, ...]:
+        """The other variables that the learner sets along with this one, as the parts of a split are."""
+        if self.kinds[name] != "variable" or not (definition := self.solution.programs[name].definition):
+            return ()
+        lines = {line for each in self._regions_of(name) for line in each.lines}
+        blanks = (
+            each for each in self.statements if is_blank_assignment(each.node) and self._origin(each.line) in lines
+        )
+        names = {*definition.names.replaces}.union(*(each.names.binds for each in blanks))
+        return tuple(sorted(names - self._assignment.exercises.keys()))
 
     def _find_regions(self) -> list[Region]:
         if broken := next((each for each in self._statements if each.error), None):

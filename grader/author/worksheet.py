@@ -42,17 +42,26 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
         own_lines.append(_words_of(text))
         added_lines.append(_words_of("\n".join([*notes, *(each.source for each in checks)])))
     pairs = list(zip(own_lines, added_lines, strict=True))
-    starts = [0, *accumulate(len(own) + len(added) for own, added in pairs)]
+    opening = _words_of("\n".join(each.source for each in (script[0], *notebook[:2])))
+    starts = list(accumulate((len(own) + len(added) for own, added in pairs), initial=len(opening)))
     parts = {}
     for name, cells in blanking.cell_ranges.items():
         kind, program = blanking.kinds[name], blanking.solution.programs[name]
         span = starts[cells[0] - 1], starts[cells[-1] - 1] + len(own_lines[cells[-1] - 1])
-        parts[name] = Part(kind, span, kind in ("variable", "code") or bool(program.order), is_choice(program))
+        parts[name] = Part(
+            kind,
+            span,
+            kind in ("variable", "code") or bool(program.order),
+            is_choice(program),
+            blanking.companions_of(name),
+        )
     code = Source.from_cells(
         "stub", [(n, each.source) for n, each in enumerate(notebook, 1) if each.cell_type == "code"]
     )
     sheet = Sheet(
-        [line for own, added in pairs for line in own + added], sorted(map(gist, split_statements(code))), parts
+        opening + [line for own, added in pairs for line in own + added],
+        sorted(map(gist, split_statements(code))),
+        parts,
     )
     percent = jupytext.writes(new_notebook(cells=script, metadata=_WITHOUT_METADATA), fmt="py:percent")
     return Stubs({name: blanking.stub_of(name) for name in numbers}, percent, notebook_text(notebook), sheet)

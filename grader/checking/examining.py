@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Generator, Iterable
 from dataclasses import replace
 
-from grader.checking.follow_through import FAILED, with_blame, with_credit
+from grader.checking.follow_through import FAILED, Blame, with_blame, with_credit
 from grader.checking.search import Judged, search_readings
 from grader.checking.verdict import Verdict
 from grader.course import Assignment
-from grader.reading.lending import earlier_used, on_loan
+from grader.reading.lending import earlier_used, on_loan, stands_below
 from grader.reading.program import Program
 from grader.reading.solution import Solution
 from grader.reading.work import Work
@@ -23,19 +23,26 @@ def examine(work: Work, names: Collection[str], solution: Solution | None) -> Ro
         used |= {name: earlier_used(work, name) for name in failed}
         judged |= yield from _search_each(work, {each for name in failed for each in used[name]} - judged.keys())
     unsound = {name for name, (_, verdict) in judged.items() if verdict.outcome in (*FAILED, "not_started", "held")}
-    suspects = {name: found for name in used if (found := [each for each in used[name] if each in unsound])}
+    suspects = {
+        name: found
+        for name in used
+        if (found := [each for each in used[name] if each in unsound or stands_below(work, each, name)])
+    }
     lent: dict[str, Verdict] = {}
     if solution and (credited := [name for name in suspects if _can_follow_through(work, name)]):
-        programs = [on_loan(work, _without_stall(*judged[name]), suspects[name], solution) for name in credited]
+        programs = [
+            on_loan(work, _without_stalls(work, name, judged, suspects[name]), suspects[name], solution)
+            for name in credited
+        ]
         lent = dict(zip(credited, (yield programs), strict=True))
     for name, found in suspects.items():
         program, verdict = judged[name]
         # One that passes on loan itself is not to blame.
         at_fault = [each for each in found if each not in lent or lent[each].outcome != "passed"] or found
-        judged[name] = (
-            program,
-            with_credit(verdict, lent[name], at_fault) if name in lent else with_blame(verdict, at_fault),
+        blame = Blame(
+            [each for each in at_fault if each in unsound], [each for each in at_fault if each not in unsound]
         )
+        judged[name] = program, with_credit(verdict, lent[name], blame) if name in lent else with_blame(verdict, blame)
     return judged
 
 
@@ -96,7 +103,10 @@ def _can_follow_through(work: Work, name: str) -> bool:
     return work.assignment.settings.follow_through and not (sheet and sheet.parts[name].is_choice)
 
 
-def _without_stall(program: Program, verdict: Verdict) -> Program:
-    if verdict.top_level != "stalled":
-        return program
-    return replace(program.without({verdict.findings[0].line or 0}), is_tentative=program.is_tentative)
+def _without_stalls(work: Work, name: str, judged: dict[str, Judged], replaced: list[str]) -> Program:
+    """The answer's best reading, less what does not come to an end in the variables that are to be `replaced`."""
+    program = work.programs[name] if work.programs[name].order else judged[name][0]
+    stalls = {verdict.findings[0].line for _, verdict in judged.values() if verdict.top_level == "stalled"}
+    variables = (work.programs[each] for each in replaced if work.programs[each].kind == "variable")
+    lines = {each.line for variable in variables for each in variable.shown.statements if each.line in stalls}
+    return replace(program.without(lines), is_tentative=program.is_tentative)

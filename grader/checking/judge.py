@@ -116,11 +116,13 @@ class Judge:
         return Attempt(setup, program, checks, recorded.outputs if recorded else {}, options, shared)
 
     def _error_on_the_way(self, attempt: Attempt) -> Diagnosis | None:
-        """A statement that raised while a variable was computed explains more than the value that it left."""
+        """A statement that failed while a variable was computed explains more than the value that it left."""
         error, program = attempt.evidence.passed_over, attempt.program.focused
-        if not error or attempt.stalled_at or program.kind not in ("variable", "code"):
+        if attempt.stalled_at or program.kind not in ("variable", "code"):
             return None
-        return explain(Raised(error, "Running your code"), program, attempt.setup.limits)
+        if broken := next((each for each in program.statements if each.error), None):
+            return Diagnosis("crashed", syntax_error(broken))
+        return explain(Raised(error, "Running your code"), program, attempt.setup.limits) if error else None
 
     def _from_text_alone(self, program: Program, is_unanswered: bool) -> Verdict | None:
         is_marked_by_hand = self.exercise.written_points
@@ -178,6 +180,8 @@ class Judge:
 def _refined(diagnosis: Diagnosis, attempt: Attempt, program: Program, recorded: RecordedExercise) -> Diagnosis:
     if attempt.stalled_at:
         return diagnosis.reworded(line=attempt.stalled_at)
+    if diagnosis.outcome == "not_started":
+        return diagnosis
     if mistake := recognise(attempt.symptoms, recorded.mistakes):
         line = line_near(program, mistake.near) if mistake.near else diagnosis.finding.line
         diagnosis = diagnosis.reworded(cause=mistake.cause, why=mistake.why, step=mistake.step, line=line)

@@ -139,7 +139,7 @@ class Process:
             name, steps = program.name * (stop == end), self._steps(max(done, 0), stop)
             is_own = program.kind == "variable" and done >= _own_start(program)
             reply = self.request(program, Resume(name, steps, is_own) if self._traces else self._start(name, steps))
-            self._raised += reply.passed_over
+            self._raised = reply.passed_over
             failure = Raised(reply.error, f"Running the code that `{program.name}` needs") if reply.error else None
             if failure and (is_stop(failure) or stop < end):
                 raise failure
@@ -161,7 +161,7 @@ class Process:
                 each.text if each.node else "pass",
                 spares_answer=place > defined_at and program.name in each.names.binds,
                 starts_cell=each in cell_starts,
-                lends=tuple(loan.name for loan in program.loans if place in loan.places),
+                lends=tuple(name for loan in program.loans if place in loan.places for name in loan.names),
             )
             for place, each in enumerate(program.statements[first:end], first)
         ]
@@ -185,7 +185,7 @@ class Process:
             by_hand=setup.by_hand,
             watched_libraries=libraries_for(self._packages) if could_patch else (),
             files=program.files,
-            lent=tuple(Lent(loan.name, loan.statements, loan.withheld) for loan in program.loans),
+            lent=tuple(Lent(loan.names, loan.statements, loan.withheld) for loan in program.loans),
         )
 
 

@@ -1,6 +1,6 @@
 """Tries the readings of one answer until one passes, so that a guess at which lines to run never costs a point."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -10,6 +10,7 @@ from grader.checking.verdict import Verdict
 from grader.reading.canonical import Canonical
 from grader.reading.program import Program
 from grader.reading.readings import bare
+from grader.reading.stubs import is_blank
 from grader.reading.work import Work
 from grader.reading.worksheet import Worksheet
 
@@ -22,7 +23,7 @@ Search = Generator[Program, Verdict, Judged]
 def search_readings(work: Work, name: str) -> Search:
     """Yields each program to judge, and is sent its verdict. Returns the best pair."""
     first = work.programs[name]
-    if work.worksheet and first.order:
+    if work.worksheet and (first.order or (first.kind == "variable" and not is_blank(first) and first.definition)):
         return (yield from _search_in_order(work, work.worksheet, first))
     if first.kind in ("function", "class"):
         return (yield from _search_slices(work, first))
@@ -32,7 +33,7 @@ def search_readings(work: Work, name: str) -> Search:
 def _search_in_order(work: Work, worksheet: Worksheet, first: Program) -> Search:
     name, in_order = first.name, worksheet.in_order
     # A notebook's history holds every run of every cell, so there the little that the answer needs comes first.
-    if worksheet.is_live and not work.assignment.exercises[name].written_points:
+    if worksheet.is_live and first.order and not work.assignment.exercises[name].written_points:
         quick = in_order.sliced(first)
         if (verdict := (yield quick)).outcome == "passed":
             return quick, verdict
@@ -48,16 +49,22 @@ def _search_in_order(work: Work, worksheet: Worksheet, first: Program) -> Search
             judged.append((yield from _search_slices(work, work.reader.first(name))))
     elif verdict.outcome == "held" and program.order:
         judged.append((sliced := in_order.sliced(program), (yield sliced)))
-    elif program is first and _may_be_finished_below(worksheet, first, verdict):
-        judged.append((whole := worksheet.program(name, whole=True), (yield whole)))
+    elif program is first:
+        for program in _other_ends(worksheet, first, verdict):
+            if verdict.outcome not in _FINAL:
+                judged.append((program, verdict := (yield program)))
     return _best(judged, judged[0][1])
 
 
-def _may_be_finished_below(worksheet: Worksheet, program: Program, verdict: Verdict) -> bool:
-    """A choice that has the right form gets no second reading, which would be a second guess."""
+def _other_ends(worksheet: Worksheet, program: Program, verdict: Verdict) -> Iterator[Program]:
+    """Where else a variable's answer may end. A choice in the right form has none, which would be a second guess."""
     has_right_form = all(check.status == "passed" for check in verdict.checks if not check.hidden)
-    is_final = verdict.outcome in _FINAL or (has_right_form and worksheet.sheet.parts[program.name].is_choice)
-    return not is_final and worksheet.in_order.may_go_on_below(program)
+    if verdict.outcome in _FINAL or (has_right_form and worksheet.sheet.parts[program.name].is_choice):
+        return
+    if not worksheet.sheet.parts[program.name].is_choice and (earlier := worksheet.as_at_its_check(program)):
+        yield earlier
+    if program.order and worksheet.in_order.may_go_on_below(program):
+        yield worksheet.down_to(program.name, None)
 
 
 def _search_slices(work: Work, first: Program) -> Search:

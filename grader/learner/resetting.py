@@ -49,7 +49,13 @@ def _code_of(work: Work, name: str) -> list[list[Place]]:
     statements = [definition] if (definition := work.reader.narrow(name).definition) else []
     if (worksheet := work.worksheet) and (program := work.programs[name]).kind in ("variable", "code"):
         stub = set(map(gist, split_statements(Source.from_text("stub.py", work.handout.exercises[name].stub))))
-        own = {*program.shown.statements, *worksheet.in_order.shapers(name)[:1]}
+        # What another exercise of the same cell needs stays.
+        spans = {other: part.span for other, part in worksheet.sheet.parts.items()}
+        sharing = (work.programs[other] for other in spans if other != name and spans[other] == spans[name])
+        own = {*program.shown.statements}.difference(*(each.shown.statements for each in sharing))
+        own |= {
+            *filter(None, [program.definition, worksheet.in_order.blanks.get(name)]),
+        }
         statements = [each for each in own if worksheet.is_new(each) or gist(each) in stub]
     places = ([work.source.locate(line) for line in each.span] for each in sorted(statements, key=lambda s: s.line))
     return [[(cell, line - 1) for cell, line in piece] for piece in places]

@@ -25,7 +25,10 @@ _MAX_SIMILAR_NAMES = 1000
 class InOrder:
     def __init__(self, source: Source, reader: Reader) -> None:
         self._modules = reader.modules
-        self.statements = _without_tools(reader.top_level.whole)
+        # A blank that is still there, above or below the answer, must not replace it.
+        everything = _without_tools(reader.top_level.whole)
+        self.blanks = {name: each for each in everything if is_blank_assignment(each.node) for name in each.names.binds}
+        self.statements = [each for each in everything if not is_blank_assignment(each.node)]
         self._lines = [each.line for each in self.statements]
         self._slicer = Slicer(self.statements, self._modules.packages)
         self.cell_lines = [
@@ -45,27 +48,23 @@ class InOrder:
         """The statements that bind the name, or evidently change its value."""
         return [self.statements[index] for index in self._slicer.shapers.get(name, ())]
 
-    def assignment_of(self, name: str) -> Statement | None:
-        """The last statement that gives the name a value which does not come from its earlier one."""
-        binders = [each for each in self.shapers(name) if name in each.names.binds]
-        written = [
-            each for each in binders if not (is_blank_assignment(each.node) or isinstance(each.node, ast.Delete))
-        ]
-        fresh = [each for each in written if name not in each.names.reads or name in each.names.imports]
-        return next(reversed(fresh or written[:1] or binders), None)
+    def assignment_of(self, name: str, end: int | None = None) -> Statement | None:
+        """The last statement above line `end` that gives the name a value which does not come from its earlier one."""
+        shapers = (each for each in self.shapers(name) if end is None or each.line < end)
+        binders = [each for each in shapers if name in each.names.binds and not isinstance(each.node, ast.Delete)]
+        fresh = [each for each in binders if name not in each.names.reads or name in each.names.imports]
+        return next(reversed(fresh or binders[:1]), None)
 
     def program(
         self, name: str, kind: Kind, end: int | None, own: Collection[Statement], uses: Collection[str]
     ) -> Program:
         """`own` are statements of the answer that need not show its name, such as those that draw a figure."""
-        cut, definition = self._place(end), self.assignment_of(name)
+        cut, definition = self._place(end), self.assignment_of(name, end)
         wanted = [(each, cut) for each in (name, *uses)]
-        if not uses and definition and all(map(_assigns_literal, plain := self._slicer.at(self._slicer.wide(wanted)))):
+        is_typed_in = not uses and definition and _assigns_literal(definition)
+        if is_typed_in and all(map(_assigns_literal, plain := self._slicer.at(self._slicer.wide(wanted)))):
             return Program(name, plain, definition, kind=kind)
-        # A blank that is still there, above or below the answer, must not replace it.
-        statements = tuple(
-            each for each in self.statements[:cut] if each is definition or not is_blank_assignment(each.node)
-        )
+        statements = tuple(self.statements[:cut])
         shaping = (each for each in self.shapers(name) if definition and each.line >= definition.line)
         own = {*own, *shaping}.intersection(statements)
         wanted += [(read, self._place(each.line)) for each in own for read in each.names.reads]

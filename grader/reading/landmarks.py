@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from grader.reading.source import Source
@@ -10,6 +11,9 @@ from grader.reading.stubs import CODE_BLANK, TEXT_BLANK, Sheet, words
 from grader.reading.written import TOOL_CALL
 
 _BLANKS = {words(CODE_BLANK), words(TEXT_BLANK)}
+_OPEN_ENDED = ("markdown", "code")  # such an answer may well go on below the cell that checks it
+_SENTENCE_WORDS = 5
+_span = attrgetter("span")
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class _Landmark(NamedTuple):
 
 class Landmarks:
     def __init__(self, source: Source, sheet: Sheet) -> None:
-        self._sheet, self._lines = sheet, _lines_of(source)
+        self._sheet, self._lines, self._text_cells = sheet, _lines_of(source), source.text_cells.keys()
         counts = Counter(sheet.lines)
         places = {each: place for place, each in enumerate(sheet.lines) if counts[each] == 1 and each not in _BLANKS}
         found = ((places.get(words(line.text)), place) for place, line in enumerate(self._lines))
@@ -39,19 +43,29 @@ class Landmarks:
         numbers = (self._lines[mark.found].number for mark in self._marks if mark.given >= last)
         return next((number for number in numbers if number > line), None)
 
-    def stretch(self, name: str) -> list[Line] | None:
+    def check_of(self, name: str) -> int | None:
+        """The number of the line that checks the exercise, if that is still there."""
+        last = self._sheet.parts[name].span[1]
+        following = next((each for each in self._marks if each.given >= last), None)
+        return self._lines[following.found].number if following and self._is_tool(following) else None
+
+    def stretch(self, name: str, *, beyond_check: bool = True) -> list[Line] | None:
         """None where so many landmarks have gone that another exercise could be answered there too."""
         first, last = self._sheet.parts[name].span
-        marks, others = self._marks, [part.span for part in self._sheet.parts.values()]
+        marks, parts = self._marks, self._sheet.parts
+        others = list(map(_span, parts.values()))
         before = next((each for each in reversed(marks) if each.given < first), _Landmark(-1, -1))
-        if any(before.given < end - 1 and end <= first for _, end in others):
-            if not (inside := [each for each in marks if first <= each.given < last]):
-                return None
+        inside = [each for each in marks if first <= each.given < last]
+        is_loose = any(before.given < end - 1 and end <= first for _, end in others)
+        if is_loose and not inside:
+            return None
+        # What lies between two cells for a person belongs to the first.
+        previous = max((each for each in parts.values() if each.span[1] <= first), key=_span, default=None)
+        if inside and (is_loose or (previous and previous.kind in _OPEN_ENDED and self._is_tool(before))):
             before = _Landmark(first, inside[0].found - 1)
         later = [each for each in marks if each.given >= last] + [_Landmark(len(self._sheet.lines), len(self._lines))]
         ends = later[:1]
-        if self._sheet.parts[name].kind == "markdown":
-            # Text may well go on below the cell that checks it.
+        if beyond_check and parts[name].kind in _OPEN_ENDED:
             ends.insert(0, next(each for each in later if not self._is_tool(each)))
         after = next((each for each in ends if not any(last <= start < each.given for start, _ in others)), None)
         return self._lines[before.found + 1 : after.found] if after and marks else None
@@ -68,8 +82,23 @@ class Landmarks:
         given = set(self._sheet.lines)
         return [] if all(words(added[each].text) in given for each in filled) else added[filled[0] : filled[-1] + 1]
 
+    def stray(self) -> list[Line]:
+        """The learner's own prose that is in no question's cell: in text cells, or in a script's comments."""
+        questions = (name for name, part in self._sheet.parts.items() if part.kind == "markdown")
+        placed = {line for name in questions for line in self.stretch(name, beyond_check=False) or ()}
+        given, found, is_text = {"", *self._sheet.lines}, [], False
+        for line in self._lines:
+            said = words(line.text)
+            is_text = "[markdown]" in said if said.startswith("%%") else is_text
+            # Without the worksheet around it, any sentence in a comment may be an answer.
+            is_comment = line.text.startswith("#") and (is_text or not self._marks)
+            is_prose = line.cell in self._text_cells or (is_comment and len(said.split()) >= _SENTENCE_WORDS)
+            if is_prose and said not in given and line not in placed and not TOOL_CALL.fullmatch(said):
+                found.append(line)
+        return found
+
     def _is_tool(self, mark: _Landmark) -> bool:
-        return any(map(TOOL_CALL.fullmatch, self._sheet.lines[mark.given : mark.given + 1]))
+        return any(map(TOOL_CALL.fullmatch, self._sheet.lines[max(mark.given, 0) : mark.given + 1]))
 
 
 def _lines_of(source: Source) -> list[Line]:

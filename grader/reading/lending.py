@@ -8,17 +8,20 @@ from grader.reading.work import Work
 
 
 def earlier_used(work: Work, name: str) -> list[str]:
-    """The earlier exercises that the answer or its checks need. A person's marks say nothing yet of those they give."""
+    """The earlier exercises that the answer or its checks need, less those that a person marks."""
     first = work.programs[name]
     program = first.focused if first.kind == "variable" else work.reader.narrow(name)
     names = (each.names for each in (*program.statements, *program.module_statements))
     read = {each for found in names for each in found.reads | found.reads_when_called} | {*work.uses[name]}
     order = _teaching_order(work)
-    return [
-        each
-        for each in order[: order.index(name)]
-        if each in read and not work.assignment.exercises[each].written_points
-    ]
+    earlier = (each for each in order[: order.index(name)] if not work.assignment.exercises[each].written_points)
+    return [each for each in earlier if not read.isdisjoint(_names_of(work, each))]
+
+
+def stands_below(work: Work, earlier: str, name: str) -> bool:
+    """Whether the file gives the earlier exercise's answer only after this one has been computed."""
+    own, other = work.programs[name], work.programs[earlier].definition
+    return bool(own.kind == "variable" and own.definition and other and other.line > own.definition.line)
 
 
 def on_loan(work: Work, program: Program, names: list[str], solution: Solution) -> Program:
@@ -27,8 +30,13 @@ def on_loan(work: Work, program: Program, names: list[str], solution: Solution) 
         lent = solution.programs[name]
         texts = tuple(each.text for each in lent.statements if each.node)
         later = tuple(order[order.index(name) + 1 :])
-        loans.append(Loan(name, texts, tuple(sorted(lent.packages)), later, _places(work, program, name)))
+        places = _places(work, program, name)
+        loans.append(Loan(_names_of(work, name), texts, tuple(sorted(lent.packages)), later, places))
     return replace(program, loans=tuple(loans))
+
+
+def _names_of(work: Work, name: str) -> tuple[str, ...]:
+    return name, *(work.handout.sheet.parts[name].companions if work.handout.sheet else ())
 
 
 def _teaching_order(work: Work) -> list[str]:
@@ -38,12 +46,13 @@ def _teaching_order(work: Work) -> list[str]:
 
 def _places(work: Work, program: Program, name: str) -> tuple[int, ...]:
     """After each definition of a function. For a variable, after the last statement of its exercise that changes it."""
-    statements = list(enumerate(program.statements))
-    if work.programs[name].kind != "variable":
+    statements, names = list(enumerate(program.statements)), {*_names_of(work, name)}
+    if work.programs[name].kind != "variable" or not work.worksheet:
         return tuple(place for place, each in statements if name in each.names.binds or "*" in each.names.binds)
-    own = work.programs[name].shown.statements
-    last = max((each.line for each in own), default=0)
+    own = [each.line for each in work.programs[name].shown.statements]
+    end = work.worksheet.landmarks.end_after(name, 0) if stands_below(work, name, program.name) or not own else None
+    end = end or (max(own) + 1 if own else program.definition.line if program.definition else 0)
     shaping = [
-        place for place, each in statements if each.line <= last and name in each.names.binds | each.names.changes
+        place for place, each in statements if each.line < end and names & (each.names.binds | each.names.changes)
     ]
     return tuple(shaping[-1:])

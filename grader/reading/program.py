@@ -28,7 +28,7 @@ class Order:
 class Loan(msgspec.Struct, frozen=True):
     """The reference's answer to an earlier exercise. It replaces the learner's after the statements at `places`."""
 
-    name: str
+    names: tuple[str, ...]
     statements: tuple[str, ...]
     packages: tuple[str, ...]
     withheld: tuple[str, ...]  # other answers that those statements give, which are deleted again

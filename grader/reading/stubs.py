@@ -32,6 +32,7 @@ class Part(msgspec.Struct, frozen=True):
     span: tuple[int, int]  # of its own cells, among the worksheet's lines
     runs_in_order: bool
     is_choice: bool  # its answer is picked and not computed, so a second try would be a second guess
+    companions: tuple[str, ...] = ()  # variables that are set with it, and are no exercises
 
 
 class Sheet(msgspec.Struct, frozen=True):

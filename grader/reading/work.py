@@ -60,6 +60,7 @@ class Work:
             return Program(name, written=text, kind=kind)
         statements = [*reader.top_level.whole, *reader.top_level.guards]
         text = written_answer(reader.narrow(name), self.source, statements, self.assignment, self.handout)
+        text = text or (worksheet.stray_text() if worksheet and kind == "markdown" else "")
         return replace(reader.first(name), written=text)
 
 

@@ -6,12 +6,12 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from grader.reading.in_order import InOrder
-from grader.reading.landmarks import Landmarks
+from grader.reading.landmarks import Landmarks, Line
 from grader.reading.program import Program
 from grader.reading.readings import Reader
 from grader.reading.source import Source
 from grader.reading.statements import Statement
-from grader.reading.stubs import Sheet, gist, is_blank, is_blank_assignment
+from grader.reading.stubs import Sheet, gist, is_blank
 
 
 class Worksheet:
@@ -25,41 +25,66 @@ class Worksheet:
         self.in_order = InOrder(source, reader)
         self.landmarks = Landmarks(Source(source.name, []) if is_live else source, sheet)
 
-    def program(self, name: str, *, whole: bool = False) -> Program:
+    def program(self, name: str) -> Program:
         """The file down to the exercise's end. Where the name gets a new value further down, that counts."""
         kind, last = self.sheet.parts[name].kind, self.in_order.assignment_of(name)
-        stretch = self._statements_in_stretch(name)
-        end = None if whole else self.landmarks.end_after(name, last.line if last else 0)
-        others = self.sheet.parts.keys() - {name}
-        own = [each for each in stretch or () if others.isdisjoint(each.names.binds) or name in each.names.binds]
-        program = self.in_order.program(name, kind, end, own, self._uses[name])
+        if kind == "variable" and last is None:
+            lookalike, blank = (
+                self.in_order.lookalike(name, self._given, self.sheet.parts),
+                self.in_order.blanks.get(name),
+            )
+            return Program(name, (blank,) if blank else (), blank, lookalike=lookalike, kind=kind)
+        stretch = self.landmarks.stretch(name)
+        start = stretch[-1].number if kind == "code" and stretch else last.line if last else 0
+        program = self.down_to(name, self.landmarks.end_after(name, start))
         if kind in ("function", "class"):
             alone = self._reader.first(name)
             is_same = alone.definition is program.definition and not is_blank(alone)
             return replace(program, lookalike=alone.lookalike, data_globals=alone.data_globals) if is_same else alone
-        if kind == "variable" and (last is None or is_blank_assignment(last.node)):
-            lookalike = self.in_order.lookalike(name, self._given, self.sheet.parts)
-            blank = (last,) if last else ()
-            return Program(name, blank, last, lookalike=lookalike, kind=kind)
         answer = program.focused if stretch is None else program.shown
         if not any(map(self.is_new, answer.statements)):
-            return replace(program.shown, is_untouched=True, modules=())
+            return replace(program.shown, is_untouched=True, modules=(), files=())
         return program
+
+    def down_to(self, name: str, end: int | None) -> Program:
+        return self.in_order.program(name, self.sheet.parts[name].kind, end, self._own(name), self._uses[name])
+
+    def as_at_its_check(self, program: Program) -> Program | None:
+        """The answer in its own place, where a later cell has used its name again."""
+        end = self.landmarks.check_of(program.name)
+        earlier = self.in_order.assignment_of(program.name, end) if end else None
+        return self.down_to(program.name, end) if earlier and earlier is not program.definition else None
 
     def text(self, name: str) -> str:
         """What was written in the exercise's Markdown cell, or in cells added next to it."""
-        lines = self.landmarks.added(name)
-        breaks = {line for line, earlier in zip(lines[1:], lines, strict=False) if line.cell != earlier.cell}
-        texts = ("\n" * (line in breaks) + (line.text if line.cell else _uncommented(line.text)) for line in lines)
-        return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip()
+        return _as_text(self.landmarks.added(name))
+
+    def stray_text(self) -> str:
+        """What was written away from every question, and could answer any of them."""
+        text = _as_text(self.landmarks.stray())
+        return text and f"(This stands elsewhere in the file.)\n\n{text}"
 
     def is_new(self, statement: Statement) -> bool:
         return gist(statement) not in self._given and not isinstance(statement.node, ast.Pass)
 
-    def _statements_in_stretch(self, name: str) -> list[Statement] | None:
-        if (lines := self.landmarks.stretch(name)) is None:
-            return None
-        return self.in_order.between(lines[0].number, lines[-1].number + 1) if lines else []
+    def _own(self, name: str) -> list[Statement]:
+        parts = self.sheet.parts
+        if (lines := self.landmarks.stretch(name)) is not None:
+            found = self.in_order.between(lines[0].number, lines[-1].number + 1) if lines else []
+            others = {other for other in parts if parts[other].span[0] == parts[name].span[0]} - {name}
+        elif parts[name].kind == "code":
+            # With no landmark to go by, it is whatever answers nothing else.
+            found = [each for each in self.in_order.statements if not (each.names.has_definition or each.names.imports)]
+            found, others = list(filter(self.is_new, found)), set(parts)
+        else:
+            return []
+        return [each for each in found if others.isdisjoint(each.names.binds) or name in each.names.binds]
+
+
+def _as_text(lines: list[Line]) -> str:
+    breaks = {line for line, earlier in zip(lines[1:], lines, strict=False) if line.cell != earlier.cell}
+    texts = ("\n" * (line in breaks) + (line.text if line.cell else _uncommented(line.text)) for line in lines)
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip()
 
 
 def _uncommented(line: str) -> str:

@@ -40,7 +40,7 @@ class Step(msgspec.Struct, array_like=True):
 class Lent(msgspec.Struct, array_like=True):
     """The reference's statements for an earlier exercise, and the names to delete once they have run."""
 
-    name: str
+    names: tuple[str, ...]
     statements: tuple[str, ...]
     withheld: tuple[str, ...]
 

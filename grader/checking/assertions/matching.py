@@ -16,7 +16,7 @@ from grader.checking.concealed import Concealed, summary_of
 from grader.checking.failures import Failure, Mismatch, text_evidence
 from grader.checking.seals import seal, unfitting_parts
 
-_FEW_DECIMALS = 3
+_FEW_DECIMALS, _FEW_NUMBERS = 3, 10
 
 
 def assert_matches(
@@ -92,7 +92,7 @@ def _not_the_sealed_value(parts: list[Part], what: str) -> Failure:
             seen = f"{phrases.sentence(part.what)} is {phrases.value(values[0])}, which is not right."
         else:
             seen = f"{phrases.sentence(part.what)} has the right form, but not the right values."
-        if is_numeric and _look_rounded(values.astype(float)):
+        if is_numeric and len(values) <= _FEW_NUMBERS and _look_rounded(values.astype(float)):
             step = "If you have rounded a number on the way, or typed one in, compute it with all of its digits."
     return Failure("wrong-values", step=step, seen=seen, evidence=_evidence(parts))
 

@@ -48,9 +48,11 @@ class Calls:
     def resume(self, request: Resume) -> Reply:
         """Replies whether the exercise's name is defined."""
         with self._watching(counts=request.is_own):
-            raised = self._loaded.run(request.steps, request.name)[:MAX_PASSED_OVER]
+            self._loaded.run(request.steps, request.name)
         reply = Reply(request.name in self._loaded.namespace, fits=self._take_traces(), figures_drawn=len(self._drawn))
-        reply.passed_over = [(step.line, describe_error(error)) for step, error in raised]
+        reply.passed_over = [
+            (step.line, describe_error(error)) for step, error in self._loaded.errors[:MAX_PASSED_OVER]
+        ]
         if not reply.value and (cause := self._loaded.why_undefined(request.name)):
             reply.error = describe_error(cause)
         return reply

@@ -32,18 +32,15 @@ class Loaded:
         write_files(request.files, scratch)
         self.errors: list[tuple[Step, BaseException]] = []
 
-    def run(self, steps: list[Step], answer: str) -> list[tuple[Step, BaseException]]:
-        """Gives those that raised."""
-        raised = []
+    def run(self, steps: list[Step], answer: str) -> None:
         with (self._scratch / PROGRESS_FILE).open("wb", buffering=0) as self._progress:
-            errors = [self._run(step, answer) for step in steps]
-            for step, error in zip(steps, errors, strict=True):
+            outcomes = [*self.errors, *((step, self._run(step, answer)) for step in steps)]
+            self.errors = []
+            for step, error in outcomes:
                 # A cell may stand above the one that it needs.
                 is_early = isinstance(error, NameError) and error.name in self.namespace
                 if (error := self._run(step, answer) if is_early else error) is not None:
-                    raised.append((step, error))
-        self.errors += raised
-        return raised
+                    self.errors.append((step, error))
 
     def value_of(self, name: str) -> Any:
         if name not in self.namespace:
@@ -93,7 +90,7 @@ def lent_values(loans: tuple[Lent, ...]) -> dict[str, Any]:
         for text in loan.statements:
             with suppress(Exception):
                 exec(compile(text, "<lent>", "exec", dont_inherit=True, optimize=2), namespace)
-        values |= {loan.name: namespace[loan.name]} if loan.name in namespace else {}
+        values |= {name: namespace[name] for name in loan.names if name in namespace}
         for name in loan.withheld:
             namespace.pop(name, None)
     return values
