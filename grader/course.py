@@ -1,6 +1,7 @@
 """A course folder: its settings, its assignments and where their files are."""
 
 import math
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ from grader.errors import GraderFault, UsageError
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 Settings = TypeVar("Settings")
 DATA_FOLDER = "data"
-SOLUTION_MARKER = "BEGIN SOLUTION"
+SOLUTION_MARKER = re.compile("(BEGIN|END) SOLUTION")
 
 
 class Limits(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -192,7 +193,7 @@ class Assignment:
         script, notebook = (self.course.root / "solutions" / f"{self.name}{each}" for each in (".py", ".ipynb"))
         if not (script.is_file() and notebook.is_file()):
             return notebook if notebook.is_file() else script
-        is_marked = [SOLUTION_MARKER.encode() in each.read_bytes() for each in (script, notebook)]
+        is_marked = [bool(SOLUTION_MARKER.search(each.read_text("utf-8", "replace"))) for each in (script, notebook)]
         return notebook if is_marked == [False, True] else script
 
     @property

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from grader.author.mutants import mutants_of
-from tests.support import ROOT, grader, program_of, python, replace_in, results_of
+from tests.support import ROOT, grader, program_of, python, replace_in, results_of, source_of
 
 TOP_CLASS = {
     "assignments/starter/assignment.toml": """
@@ -136,7 +136,7 @@ def test_an_authors_error_is_a_clear_fault(copy, file, text, message):
 def test_mutants_change_operators_axes_constants_activations_and_losses():
     code = "def f(x):\n    return g(-x.sum(axis=-1) / 0.5, 'relu', 'mse', verbose=0)"
     program = program_of(code, "f")
-    assert [mutant.label.partition(": ")[2] for mutant in mutants_of(program, program.statements)] == [
+    assert [mutant.label.partition(": ")[2] for mutant in mutants_of(program, program.statements, source_of(code))] == [
         "-x.sum(axis=-1) -> x.sum(axis=-1)",
         "-x.sum(axis=-1) / 0.5 -> -x.sum(axis=-1) * 0.5",
         "x.sum -> x.mean",

@@ -64,7 +64,7 @@ class Scorer:
     def score(self, a, b):
         return accuracy(a, b)
 
-scorer = Scorer()
+scorer = type("Other", (), {"score": staticmethod(accuracy)})()
 value = accuracy(np.arange(4), np.arange(4) % 2)
 
 # %%

@@ -69,6 +69,8 @@ def test_a_notebooks_outputs_metadata_and_unused_pictures_stay_behind(tmp_path):
         # Markers at the margin, inside a function.
         (f"def x(a):\n{BEGIN}\n    return a\n{END}", "def x(a):\n    # YOUR CODE HERE\n    raise NotImplementedError"),
         (f"{BEGIN}\nx, other = 1, 2\n{END}\nprint(other)", "# YOUR CODE HERE\nx = ...\nother = ...\nprint(other)"),
+        (f"for x in [1]:\n    {BEGIN}\n    x += 1\n    {END}\n{BEGIN}\nx += 2\n{END}", "Error\n# YOUR CODE HERE"),
+        (f"### START CODE HERE ###\n{BEGIN}\nx = 1\n{END}\n### END CODE HERE ###", "x = ...\n### END CODE HERE"),
         (f"{BEGIN}\npart = 2\nx = part\n{END}", "# YOUR CODE HERE\nx = ...\n"),
         (f"# Set `rate`.\n{BEGIN}\nrate = 2\n{END}\nx = rate * 2", "rate = ...\nx = rate * 2"),
         (f"def x(a):\n    return a + 1\n{BEGIN}\ny = 1\n{END}", "def x(a):\n    # YOUR CODE HERE\n    raise Not"),
@@ -97,6 +99,13 @@ def test_a_blank_fits_its_place(tmp_path, solution, stub):
         (f"{BEGIN}\nx = = 1\n{END}", "line 2: Python cannot read this line"),
         (f"{BEGIN}\ndef f(): ...\nx = 1\n{END}\nprint(f())", "line 5: this uses `f`, which learners do not get"),
         (f"x = sum([1])\n# %%\n{BEGIN}\nx = sum([1])\n{END}", "line 4: all of the answer to x also stands outside"),
+        (f"### BEGIN SOLUTOIN\nx = 1\n{END}", "line 1: write this marker as"),
+        (f"{BEGIN}\nx = 1\n{END}\n### START CODE HERE ###\ny = 2\n### END CODE HERE ###", "line 4: write this marker"),
+        (f"{BEGIN}\nx = 1\n{END}\ny = 2  # SOLUTION", "line 4: write this marker"),
+        (
+            f"{BEGIN}\nx = 1\n{END}\n# %%\nfor n in [1]:\n    x = [n]\n    x.pop()",
+            "line 5: `x` gets its last value here",
+        ),
         (f"{BEGIN}\ny = 1\n{END}", "does not define x"),
         (
             'def x(a):\n    "Do."\n    # stub: return a\n    return (a\n        + 1\n        + 2)',
@@ -137,6 +146,12 @@ def test_cells_for_a_person_are_matched_by_tag_or_else_in_order(tmp_path):
         ),
         ("assignments/week/test_week.py", "size=4", "sise=4", "'sise', in week/test_week.py, line 7"),
         ("assignments/week/test_week.py", "import pandas", "import pandsa", "No module named 'pandsa'. See line 1."),
+        (
+            "assignments/week/test_week.py",
+            "learner.w,",
+            "learner.ww,",
+            "The check stopped in week/test_week.py, line 44",
+        ),
         ("assignments/week/test_week.py", "reference.w)", "reference.w + 0)", "may only compare a variable"),
     ],
 )
@@ -144,6 +159,17 @@ def test_an_authors_error_names_their_file_line_and_exception(week, tmp_path, fi
     replace_in((course := week.copy(tmp_path).course) / file, old, new)
     run = grader_here("build", "--course", course)
     assert (run.returncode, message in run.stderr, "Traceback" in run.stderr) == (1, True, False), run.stderr
+
+
+def test_verify_names_a_given_cell_that_fails(week, tmp_path):
+    replace_in(
+        (course := week.copy(tmp_path).course) / "solutions/week.py",
+        "# That is all for this week.",
+        "# %%\nimport absent",
+    )
+    succeed("build", "--course", course)
+    run = grader_here("verify", "--course", course, "--seeds", "1", "--exercise", "cause")
+    assert (run.returncode, "No module named 'absent'" in " ".join(run.stdout.split())) == (0, True), run.stdout
 
 
 def test_verify_runs_confined(tmp_path):

@@ -70,7 +70,7 @@ def students(week):
         "broken_loop.py": (script(w="    w -= (1"), {"w": "crashed syntax-error"}),
         "endless_function.py": (
             script(sigmoid="    while True: print('a' * 999)"),
-            after_sigmoid | {"sigmoid": "over_limit too-much-output"},
+            after_sigmoid | {"sigmoid": "over_limit output-limit"},
         ),
         "answer_at_the_end.py": (script(cause=None) + "\ncause = 'b'\n", {}),
         "last_value_counts.py": (script() + "\ncause = 'c'\n", {"cause": "wrong wrong-choice"}),
@@ -190,12 +190,15 @@ def test_statements_that_several_exercises_need_run_once_and_not_again_for_a_reg
         assert (differences(results[name[:3]]), counter.read_text()) == ({}, "x")
 
 
-def test_the_other_parts_of_a_split_follow_through_too(tmp_path):
+@pytest.mark.parametrize(
+    "first", ["a, b = divmod({}, 5)", "a = []\n### END SOLUTION\nb = 0\n### BEGIN SOLUTION\nb += {}\na.append(b)"]
+)
+def test_variables_that_are_set_along_with_an_exercise_follow_through_too(tmp_path, first):
     checks = "from grader.vocabulary import *\n" + "".join(
         f"@points(1)\ndef test_{name}(learner, reference): assert_matches(learner.{name}, reference.{name})\n"
         for name in "ac"
     )
-    cells = "# %%\n### BEGIN SOLUTION\na, b = divmod({}, 5)\n### END SOLUTION\n# %%\n### BEGIN SOLUTION\nc = 2 * b\n### END SOLUTION"
+    cells = "".join(f"# %%\n### BEGIN SOLUTION\n{each}\n### END SOLUTION\n" for each in (first, "c = 2 * b"))
     course = {
         "course.toml": 'title = "C"',
         "assignments/week/assignment.toml": 'title = "W"\nexercises = [{name = "a"}, {name = "c"}]',

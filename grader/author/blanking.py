@@ -13,7 +13,7 @@ from grader.reading.program import Kind
 from grader.reading.solution import Solution
 from grader.reading.source import Source
 from grader.reading.statements import Statement, split_statements
-from grader.reading.stubs import CODE_BLANK, TEXT_BLANK, is_blank_assignment
+from grader.reading.stubs import CODE_BLANK, TEXT_BLANK
 from grader.reading.uses import names_used
 
 _MARKERS = "`### BEGIN SOLUTION` and `### END SOLUTION`"
@@ -73,15 +73,14 @@ class Blanking:
         return "\n".join(texts) or CODE_BLANK
 
     def companions_of(self, name: str) -> tuple[str, ...]:
-        """The other variables that the learner sets along with this one, as the parts of a split are."""
+        """The other variables that the learner sets along with this one, such as a split's parts or a loop's weights."""
         if self.kinds[name] != "variable" or not (definition := self.solution.programs[name].definition):
             return ()
-        lines = {line for each in self._regions_of(name) for line in each.lines}
-        blanks = (
-            each for each in self.statements if is_blank_assignment(each.node) and self._origin(each.line) in lines
-        )
-        names = {*definition.names.replaces}.union(*(each.names.binds for each in blanks))
-        return tuple(sorted(names - self._assignment.exercises.keys()))
+        hidden = (each for region in self._regions_of(name) for each in self._touching(region.lines))
+        shaped = {each for statement in hidden for each in statement.names.binds | statement.names.changes}
+        # What only the solution has a name for is nothing to the learner's later code.
+        known = {each for statement in self.statements if not statement.names.imports for each in statement.names.binds}
+        return tuple(sorted((shaped & known | definition.names.replaces) - self._assignment.exercises.keys()))
 
     def _find_regions(self) -> list[Region]:
         if broken := next((each for each in self._statements if each.error), None):

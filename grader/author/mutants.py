@@ -8,6 +8,7 @@ from typing import Any
 from grader.author.answers import Answer
 from grader.reading.canonical import Canonical
 from grader.reading.program import Program
+from grader.reading.source import Source
 from grader.reading.statements import Statement
 
 _OPERATORS: dict[type, type] = {
@@ -36,7 +37,7 @@ _NAMES = {
 _COSMETIC_KEYWORDS = {"alpha", "figsize", "fontsize", "linewidth", "s", "verbose"}
 
 
-def mutants_of(solution: Program, statements: Iterable[Statement]) -> Iterator[Answer]:
+def mutants_of(solution: Program, statements: Iterable[Statement], source: Source) -> Iterator[Answer]:
     """Changes those `statements` of it. Each label names the line, the old code and the new."""
     for statement in statements:
         parts = list(ast.walk(statement.node)) if statement.node else []
@@ -57,7 +58,9 @@ def mutants_of(solution: Program, statements: Iterable[Statement]) -> Iterator[A
                     "",
                     0,
                 )
-                label = f"{solution.name}, line {_position(node)[0]}: {ast.unparse(node)} -> {ast.unparse(replacement)}"
+                cell, line = source.locate(_position(node)[0])
+                place = f"cell {cell}, " * bool(cell) + f"line {line}"
+                label = f"{solution.name}, {place}: {ast.unparse(node)} -> {ast.unparse(replacement)}"
                 yield Answer(label, Canonical.of(plain.parsed()).program.parsed())
 
 

@@ -17,7 +17,11 @@ with without_iri_grammar():
 PRIVATE_TAG = "private"
 _BLANK, _NUMBER = "\0", "\1"
 _MARKER = re.compile("(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
-_NEARLY_MARKER = re.compile(r"\s*[#=<][#=<!\s-]*(begin|start|end)[\s_-]*(of )?(sol\w*|hidden.test\w*)[\s#=>:.-]*", re.I)
+# Misspelt markers, and those of other tools.
+_EDGE, _SUBJECT = "(begin|start|end)", r"(of )?(your )?(sol\w*|answer|code here|hidden.test\w*)"
+_OTHER_MARKER = re.compile(
+    rf"(?i:\s*[#=<][#=<!\s-]*({_EDGE}[\s_-]*{_SUBJECT}|{_SUBJECT}[\s_-]*{_EDGE})[\s#=>:.-]*)|.*\S\s*# SOLUTION( NO PROMPT)?\s*"
+)
 
 
 @dataclass
@@ -75,7 +79,7 @@ class Cells:
                     lacking = "END" if marker[1] == "BEGIN" else "BEGIN"
                     raise self.fault(cell, offset, f"there is no `{lacking} {marker[2]}` above this in its cell.")
                 unclosed.pop(marker[2]) if marker[1] == "END" else unclosed.update({marker[2]: offset})
-            elif _NEARLY_MARKER.fullmatch(line) and (cell.kind == "code" or re.search("(?i)begin|end", line)):
+            elif _OTHER_MARKER.fullmatch(line) and not unclosed and not _is_beside_marker(cell.lines, offset):
                 raise self.fault(cell, offset, "write this marker as `### BEGIN SOLUTION` or `### END SOLUTION`.")
         for name, offset in unclosed.items():
             raise self.fault(cell, offset, f"there is no `END {name}` below this in its cell.")
@@ -91,11 +95,20 @@ class Cells:
         start, is_blank = 0, False
         for offset in (*_offsets(probe.source), len(cell.lines)):
             if offset is not None and is_blank:
-                cell.regions.append(range(start, offset))
+                # One region may follow directly on another.
+                starts = [start, *(n for n in range(start + 1, offset) if "BEGIN SOLUTION" in cell.lines[n])]
+                cell.regions += map(range, starts, [*starts[1:], offset])
             start, is_blank = (start, True) if offset is None else (offset + 1, False)
         ClearHiddenTests(**quiet).preprocess_cell(probe, {}, 0)
         ClearMarkScheme(**quiet).preprocess_cell(probe, {}, 0)
         cell.given = [offset for offset in _offsets(probe.source) if offset is not None]
+
+
+def _is_beside_marker(lines: list[str], offset: int) -> bool:
+    """Then it only frames the blank for the learner."""
+    is_opening = "end" not in lines[offset].lower()
+    beside = next(filter(str.strip, lines[offset + 1 :] if is_opening else reversed(lines[:offset])), "")
+    return f"{'BEGIN' if is_opening else 'END'} SOLUTION" in beside
 
 
 def _offsets(text: str) -> list[int | None]:

@@ -48,6 +48,7 @@ class Verification:
     # For the exercises that tensorgrade's own course has too: what its solution, which anyone can read, earns here.
     public_scores: dict[str, float] = field(default_factory=dict)
     max_score: float = 0
+    broken_cell: str | None = None  # the first error in a run of a whole worksheet
 
 
 def verify(
@@ -59,7 +60,10 @@ def verify(
         found.problems[f"{path} is out of date. Run `grader build {assignment.name}`."] = []
     if found.problems:
         return found
-    recording, solution = read_recorded(assignment), read_solution(assignment).programs
+    recording, solution = read_recorded(assignment), (sheet := read_solution(assignment)).programs
+    if sheet.is_worksheet:
+        fault = pool.submit(Job(assignment.name, sheet.whole(), "", public=False, hidden=False)).result().fault
+        found.broken_cell = fault and fault.partition("is broken. ")[2]
     jobs = (((seed, name), Job(assignment.name, solution[name], _secret(seed))) for seed in seeds for name in names)
     recorded: dict[tuple[int, str], RecordedExercise] = {}
     for (seed, name), done in pool.run(jobs):
@@ -122,7 +126,7 @@ def _answers(
         # What a worksheet hands out is not the learner's to get wrong.
         own = program.shown.statements if program.kind == "variable" else filter(None, [program.definition])
         if mutate:
-            mutants = mutants_of(program, own if solution.is_worksheet else program.statements)
+            mutants = mutants_of(program, own if solution.is_worksheet else program.statements, solution.source)
             yield from (("mutant", answer) for answer in mutants)
 
 

@@ -27,6 +27,8 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
     setup = NOTEBOOK_SETUP + f', go_to\n\ngo_to("{assignment.name}")' * assignment.data.is_dir()
     notebook = [text_cell(_IN_NOTEBOOK.format(exercise=next(iter(numbers))), id="title"), code_cell(setup, id="setup")]
     script = [text_cell(_IN_SCRIPT.format(assignment=assignment.name))]
+    if any("display" in each.names.reads for each in blanking.statements):
+        script.append(code_cell("display = print  # as Jupyter has it"))
     # For each cell of the solution, the lines that it gives, and those that we add after it in either stub.
     own_lines, added_lines = [], []
     for cell in blanking.cells.all:
@@ -56,11 +58,11 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
             blanking.companions_of(name),
         )
     code = Source.from_cells(
-        "stub", [(n, each.source) for n, each in enumerate(notebook, 1) if each.cell_type == "code"]
+        "stub", [(n, each.source) for n, each in enumerate(notebook + script, 1) if each.cell_type == "code"]
     )
     sheet = Sheet(
         opening + [line for own, added in pairs for line in own + added],
-        sorted(map(gist, split_statements(code))),
+        sorted({*map(gist, split_statements(code))}),
         parts,
     )
     percent = jupytext.writes(new_notebook(cells=script, metadata=_WITHOUT_METADATA), fmt="py:percent")

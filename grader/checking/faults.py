@@ -2,6 +2,7 @@
 
 import traceback
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from grader.checking.suite import Check
@@ -17,27 +18,32 @@ _ABOUT_VALUES = (ArithmeticError, AttributeError, LookupError, TypeError, ValueE
 
 def check_fault(check: Check, error: BaseException, *, with_message: bool) -> GraderFault:
     """After a learner's code has run, the message is left out: that code could have put anything in it."""
-    frames = traceback.extract_tb(error.__traceback__)
-    place = next((each for each in reversed(frames) if Path(each.filename) == check.item.path), frames[-1])
-    where = f"{'/'.join(Path(place.filename).parts[-2:])}, line {place.lineno}"
     raised = type(error).__name__ + (f": {error}" if with_message and str(error) else "")
-    return GraderFault(f"The check {check.name} itself raised {raised}, in {where}: `{place.line}`")
+    return GraderFault(f"The check {check.name} itself raised {raised}, in {place_in_check(error)}")
+
+
+def place_in_check(error: BaseException) -> str:
+    """Empty if no check was running."""
+    if not (frames := [each for each in traceback.extract_tb(error.__traceback__) if _is_checks(each)]):
+        return ""
+    return f"{'/'.join(Path(frames[-1].filename).parts[-2:])}, line {frames[-1].lineno}: `{frames[-1].line}`"
 
 
 def is_about_the_result(error: BaseException) -> bool:
     """Whether the check's own code stumbled on a value, as opposed to ours failing, or the machine."""
-    files = [Path(each.filename) for each in traceback.extract_tb(error.__traceback__)]
-    is_checks = [each.name.startswith("test_") for each in files]
-    after = files[len(files) - is_checks[::-1].index(True) :] if any(is_checks) else files
-    return isinstance(error, _ABOUT_VALUES) and not any(each.is_relative_to(_ENGINE) for each in after)
+    deeper = takewhile(lambda each: not _is_checks(each), reversed(traceback.extract_tb(error.__traceback__)))
+    return isinstance(error, _ABOUT_VALUES) and not any(Path(each.filename).is_relative_to(_ENGINE) for each in deeper)
 
 
-def reference_fault(assignment: Assignment, solution: Program, what: str, finding: Finding) -> GraderFault:
+def reference_fault(
+    assignment: Assignment, solution: Program, what: str, finding: Finding, problem: BaseException | None = None
+) -> GraderFault:
     """The advice in a finding is for learners, so it is given only where nothing was seen."""
     said = f"{finding.seen} {finding.expected}".strip() or finding.why or "An assertion of the check fails."
     text = f": `{solution.lines[finding.line].strip()}`" if finding.line in solution.lines else ""
     where = place_in_solution(assignment, finding.line)
-    return GraderFault(f"The reference solution of {solution.name} {what}. {said} See {where}{text}")
+    check = f"\n  The check stopped in {place}" if problem and (place := place_in_check(problem)) else ""
+    return GraderFault(f"The reference solution of {solution.name} {what}. {said} See {where}{text}{check}")
 
 
 def place_in_solution(assignment: Assignment, line: int | None) -> str:
@@ -46,3 +52,7 @@ def place_in_solution(assignment: Assignment, line: int | None) -> str:
     with suppress(OSError, Unreadable):
         cell, line = read_source(assignment.solution).locate(line) if line else (None, None)
     return file + (f", cell {cell}" if cell else "") + (f", line {line}" if line else "")
+
+
+def _is_checks(frame: traceback.FrameSummary) -> bool:
+    return Path(frame.filename).name.startswith("test_")

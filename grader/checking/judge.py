@@ -61,17 +61,23 @@ class Judge:
         """The reference's outputs for every check. It must pass them all. `tried` is an attempt made already."""
         if self.exercise.written_points and not solution.order:
             return {}
-        if solution.definition is None:
+        if solution.definition is None and solution.kind != "code":
             raise GraderFault(f"{self.assignment.solution.name} does not define {solution.name}.")
-        if solution.definition.error:
+        if solution.definition and solution.definition.error:
             raise reference_fault(self.assignment, solution, "is broken", syntax_error(solution.definition))
         attempt = self._best_attempt(solution, None, tried)
         supervisor = attempt.processes[0].supervisor
         self.reference_seconds = supervisor.longest_seconds if supervisor else 0
         if miss := next(iter(attempt.misses), None):
             finding = (self._error_on_the_way(attempt) or miss.diagnosis).finding
-            raise reference_fault(self.assignment, solution, f"fails {miss.result.name}", finding)
-        if self.exercise.written_points and (error := self._error_on_the_way(attempt)):
+            raise reference_fault(
+                self.assignment,
+                solution,
+                f"fails {miss.result.name}" if self.checks else "is broken",
+                finding,
+                miss.problem,
+            )
+        if not self.checks and (error := self._error_on_the_way(attempt)):
             raise reference_fault(self.assignment, solution, "is broken", error.finding)
         return attempt.outputs
 

@@ -87,7 +87,7 @@ def _open(value: Any, seal: str, what: str) -> tuple[list[Part], _Print]:
     parts = list(parts_of(value, sealed.outline, what))
     for part in parts:
         if isinstance(part.outline, Numbers) and part.value.shape != part.outline.shape:
-            raise wrong_shape(part.value, part.outline.shape, part.what)
+            raise wrong_shape(part.value, part.outline.shape, part.what, part.remark)
     return parts, sealed.half_precision if any(part.is_half_precision for part in parts) else sealed.exact
 
 

@@ -45,6 +45,8 @@ def _show(screen: Console, name: str, found: Verification, seeds: int) -> None:
     screen.print(f"{sign} {name}" + (f": {runs} run, on {seeds} seed{'s' * (seeds != 1)}" if runs else ""), style=style)
     for problem, where in found.problems.items():
         screen.print(f"  ✗ {problem}" + (f" [seed {', '.join(map(str, sorted(where)))}]" if where else ""))
+    if found.broken_cell:
+        screen.print(f"  ! The worksheet does not run from top to bottom here. {found.broken_cell}")
     if scores := found.public_scores:
         earned = f"{points(sum(scores.values()))} of {points(found.max_score)} points"
         names = ", ".join(name for name in sorted(scores) if scores[name])

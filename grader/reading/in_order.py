@@ -52,7 +52,7 @@ class InOrder:
         """The last statement above line `end` that gives the name a value which does not come from its earlier one."""
         shapers = (each for each in self.shapers(name) if end is None or each.line < end)
         binders = [each for each in shapers if name in each.names.binds and not isinstance(each.node, ast.Delete)]
-        fresh = [each for each in binders if name not in each.names.reads or name in each.names.imports]
+        fresh = [each for each in binders if name not in each.names.reads or _assigns_afresh(each, name)]
         return next(reversed(fresh or binders[:1]), None)
 
     def program(
@@ -61,7 +61,7 @@ class InOrder:
         """`own` are statements of the answer that need not show its name, such as those that draw a figure."""
         cut, definition = self._place(end), self.assignment_of(name, end)
         wanted = [(each, cut) for each in (name, *uses)]
-        is_typed_in = not uses and definition and _assigns_literal(definition)
+        is_typed_in = kind == "variable" and not uses and definition and _assigns_literal(definition)
         if is_typed_in and all(map(_assigns_literal, plain := self._slicer.at(self._slicer.wide(wanted)))):
             return Program(name, plain, definition, kind=kind)
         statements = tuple(self.statements[:cut])
@@ -100,6 +100,16 @@ class InOrder:
 def is_choice(program: Program) -> bool:
     """Whether the answer is typed in, and not computed."""
     return program.kind == "variable" and all(map(_assigns_literal, program.focused.statements))
+
+
+def _assigns_afresh(statement: Statement, name: str) -> bool:
+    """A loop may give the name a new value, and then use that."""
+
+    def mentions(node: ast.AST, use: type[ast.expr_context]) -> bool:
+        return any(isinstance(each, ast.Name) and each.id == name and type(each.ctx) is use for each in ast.walk(node))
+
+    assignments = (each for each in ast.walk(statement.node) if isinstance(each, ast.Assign)) if statement.node else ()
+    return any(mentions(each, ast.Store) and not mentions(each, ast.Load) for each in assignments)
 
 
 def _assigns_literal(statement: Statement) -> bool:

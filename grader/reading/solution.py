@@ -55,6 +55,11 @@ class Solution:
                 programs[name] = replace(reader.wide(name), kind=kinds[name])
         return cls(source, programs, True, extents, frozenset(each.line for each in in_order.cell_starts))
 
+    def whole(self) -> Program:
+        """All of a worksheet, as a learner who runs every cell has it. It goes under the first exercise's name."""
+        in_order = InOrder(self.source, Reader(self.source))
+        return in_order.program(next(iter(self.programs)), "code", None, in_order.statements, ())
+
 
 def read_solution(assignment: Assignment) -> Solution:
     try:
@@ -62,7 +67,7 @@ def read_solution(assignment: Assignment) -> Solution:
     except (OSError, Unreadable) as error:
         raise GraderFault(f"Cannot read the reference solution: {error}") from error
     texts = (*(cell.text for cell in source.cells), *source.text_cells.values())
-    return Solution.of(source, assignment, is_worksheet=any(SOLUTION_MARKER in each for each in texts))
+    return Solution.of(source, assignment, is_worksheet=any(map(SOLUTION_MARKER.search, texts)))
 
 
 def _definition(name: str, reader: Reader, in_order: InOrder) -> Statement | None:

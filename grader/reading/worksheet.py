@@ -41,8 +41,10 @@ class Worksheet:
             alone = self._reader.first(name)
             is_same = alone.definition is program.definition and not is_blank(alone)
             return replace(program, lookalike=alone.lookalike, data_globals=alone.data_globals) if is_same else alone
-        answer = program.focused if stretch is None else program.shown
-        if not any(map(self.is_new, answer.statements)):
+        answer = program.shown.statements
+        if stretch is None and last:
+            answer = (*program.focused.statements, *self.in_order.between(last.line, None))
+        if not any(map(self.is_new, answer)):
             return replace(program.shown, is_untouched=True, modules=(), files=())
         return program
 

@@ -38,8 +38,8 @@ def not_numbers(value: Any, what: str, shape: tuple[int, ...] = ()) -> Failure:
     )
 
 
-def wrong_shape(numbers: Any, shape: tuple[int, ...], what: str) -> Failure:
-    seen = f"{phrases.sentence(what)} is {phrases.shape(numbers.shape)}."
+def wrong_shape(numbers: Any, shape: tuple[int, ...], what: str, remark: str = "") -> Failure:
+    seen = f"{phrases.sentence(what)} is {phrases.shape(numbers.shape)}. {remark}".rstrip()
     return Failure("wrong-shape", seen=seen, expected=f"It should be {phrases.shape(shape)}.", evidence=numbers)
 
 

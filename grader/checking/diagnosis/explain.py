@@ -102,7 +102,7 @@ def not_started(program: Program) -> Finding:
 
 def statement_passed_over(error: Error, program: Program) -> list[Finding]:
     """The failure may follow from it, so it must not go unmentioned."""
-    if error.line not in program.lines or not error.kind.isidentifier():
+    if error.line not in program.lines or not error.kind.isidentifier() or error.kind == "NotImplementedError":
         return []
     why = "Your answer depends on this line, which raised an error here and was passed over."
     step = "Make it run without your own files and without the network, or let the answer do without it."
