@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -80,7 +81,7 @@ def test_the_guides_first_assignment_verifies(copy):
         (copy / name).write_text(text)
     assert grader("build", "week1", cwd=copy).returncode == 0
     verified = grader("verify", "week1", "--seeds", "1", cwd=copy)
-    assert (verified.returncode, "1 mistake, 2 mutants, 2 right answers" in verified.stdout) == (0, True), (
+    assert (verified.returncode, "1 mistake, 4 mutants, 2 right answers" in verified.stdout) == (0, True), (
         verified.stdout
     )
 
@@ -145,3 +146,22 @@ def test_mutants_change_operators_axes_constants_activations_and_losses():
         "'relu' -> 'linear'",
         "'mse' -> 'binary_crossentropy'",
     ]
+
+
+def test_a_course_made_by_the_first_release_grades_verifies_and_builds_as_it_did(tmp_path):
+    stored = ROOT / "tests/stored/format-1-course"
+    course = shutil.copytree(stored, tmp_path / "course")
+    results = results_of(grader("grade", "starter", "class", "--out", tmp_path / "out", "--json", cwd=course))
+    assert json.loads((stored / "graded.json").read_text()) == {
+        student: {
+            name: [each["outcome"], each["score"], *(finding["cause"] for finding in each["findings"])]
+            for name, each in result["exercises"].items()
+        }
+        for student, result in results.items()
+    }
+    for command in (["verify", "--seeds", "1"], ["build"], ["release", "--out", tmp_path / "handout"]):
+        assert grader(*command, cwd=course).returncode == 0
+    for stub in ("assignments/starter/starter.py", "assignments/starter/starter.ipynb"):
+        assert (course / stub).read_text() == (stored / stub).read_text()
+    released = (tmp_path / "handout/assignments").rglob("*.*")
+    assert [path for path in released if b"private" in path.read_bytes()] == []

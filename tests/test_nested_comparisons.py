@@ -186,7 +186,7 @@ def test_a_variable_is_named_and_not_called():
 
 def test_neither_a_seal_nor_its_finding_shows_the_value():
     right = Hidden({"canary": 271.828182, "words": ["ostrich"], "means": MEANS, "tags": {"penguin"}, "people": PEOPLE})
-    negated = problem(right.value | {"canary": -3.14}, right)
+    negated = problem(right._real | {"canary": -3.14}, right)
     assert (negated.cause, negated.seen) == ("wrong-values", "`canary` in the result is -3.14, which is not right.")
     assert (negated.why, negated.expected, "rounded" in negated.step) == ("", "", True)
     shown = [*right.summaries.values(), wording(problem(dict.fromkeys("abcde"), right)), wording(problem({}, right))]

@@ -37,13 +37,13 @@ def replayed(name, checks, nudge=lambda x: x):
 def test_inputs_that_differ_only_beyond_float32_get_their_own_outputs(nudge):
     first, second, third = ALIKE
     checks = {"one": [first, second, first], "two": [third, first, third, second]}
-    expected = {check: list(map(SOLUTION.excess, inputs)) for check, inputs in checks.items()}
+    expected = {check: list(map(SOLUTION["excess"], inputs)) for check, inputs in checks.items()}
     assert replayed("excess", checks, nudge) == expected
 
 
 def test_equal_values_of_another_precision_get_their_own_outputs():
     inputs = [np.ones(1), np.ones(1, np.float32), as_float64(np.ones(1))]
-    assert replayed("kind", {"one": inputs}) == {"one": list(map(SOLUTION.kind, inputs))}
+    assert replayed("kind", {"one": inputs}) == {"one": list(map(SOLUTION["kind"], inputs))}
 
 
 def test_a_recording_keyed_on_rounded_inputs_alone_is_still_read():

@@ -73,7 +73,7 @@ class Blanking:
         return "\n".join(texts) or CODE_BLANK
 
     def companions_of(self, name: str) -> tuple[str, ...]:
-        """The other variables that the learner sets along with this one, such as a split's parts or a loop's weights."""
+        """The other variables that are set along with this one, such as a split's parts or a loop's weights."""
         if self.kinds[name] != "variable" or not (definition := self.solution.programs[name].definition):
             return ()
         hidden = (each for region in self._regions_of(name) for each in self._touching(region.lines))

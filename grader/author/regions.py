@@ -20,7 +20,8 @@ _MARKER = re.compile("(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 # Misspelt markers, and those of other tools.
 _EDGE, _SUBJECT = "(begin|start|end)", r"(of )?(your )?(sol\w*|answer|code here|hidden.test\w*)"
 _OTHER_MARKER = re.compile(
-    rf"(?i:\s*[#=<][#=<!\s-]*({_EDGE}[\s_-]*{_SUBJECT}|{_SUBJECT}[\s_-]*{_EDGE})[\s#=>:.-]*)|.*\S\s*# SOLUTION( NO PROMPT)?\s*"
+    rf"(?i:\s*[#=<][#=<!\s-]*({_EDGE}[\s_-]*{_SUBJECT}|{_SUBJECT}[\s_-]*{_EDGE})[\s#=>:.-]*)"
+    r"|.*\S\s*# SOLUTION( NO PROMPT)?\s*"
 )
 
 

@@ -1,0 +1,2 @@
+def center(table):
+    return table - table.sum(axis=0) / len(table)
