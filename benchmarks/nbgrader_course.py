@@ -11,7 +11,10 @@ from benchmarks.peer_cells import setup_cell, test_cells
 from grader.course import Assignment
 
 # At the default of 30 seconds, a busy machine would cut a right answer's training short.
-_CONFIG = """c = get_config()
+# Anything on stderr, such as TensorFlow's notes, would cost a test cell its points.
+_CONFIG = """import os
+os.environ["TF_CPP_MIN_LOG_LEVEL"] = "3"
+c = get_config()
 c.CourseDirectory.course_id = "benchmark"
 c.Execute.timeout = 300
 """

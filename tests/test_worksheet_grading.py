@@ -7,9 +7,10 @@ import nbformat
 import pytest
 from nbformat.v4 import new_markdown_cell
 
-from tests.downloads import write_folder
-from tests.support import report_text, succeed
-from tests.worksheets import BLANKS, Week, code, differences, place
+from grader.course import Course
+from grader.reading.work import Work
+from tests.support import METRICS, replace_in, report_text, source_of, succeed
+from tests.worksheets import BLANKS, code, differences, place, small_worksheet
 
 UNTOUCHED = dict.fromkeys(BLANKS)
 FOLLOWED = "passed follow-through"
@@ -194,29 +195,29 @@ def test_statements_that_several_exercises_need_run_once_and_not_again_for_a_reg
     "first", ["a, b = divmod({}, 5)", "a = []\n### END SOLUTION\nb = 0\n### BEGIN SOLUTION\nb += {}\na.append(b)"]
 )
 def test_variables_that_are_set_along_with_an_exercise_follow_through_too(tmp_path, first):
-    checks = "from grader.vocabulary import *\n" + "".join(
-        f"@points(1)\ndef test_{name}(learner, reference): assert_matches(learner.{name}, reference.{name})\n"
-        for name in "ac"
-    )
-    cells = "".join(f"# %%\n### BEGIN SOLUTION\n{each}\n### END SOLUTION\n" for each in (first, "c = 2 * b"))
-    course = {
-        "course.toml": 'title = "C"',
-        "assignments/week/assignment.toml": 'title = "W"\nexercises = [{name = "a"}, {name = "c"}]',
-        "assignments/week/test_week.py": checks,
-        "autograder_tests/test_week.py": checks,
-        "solutions/week.py": cells.format(17),
-    }
-    succeed("build", "--course", write_folder(tmp_path / "course", course))
-    results = Week(tmp_path / "course").grade(tmp_path, {"one.py": cells.format(24)})["one"]
+    week = small_worksheet(tmp_path, [first.format(17), "c = 2 * b"], {"a": "{}.a", "c": "{}.c"})
+    results = week.grade(tmp_path, {"one.py": f"{first.format(24)}\nc = 2 * b"})["one"]
     assert (results["a"]["score"], results["c"]["score"]) == (0, 1)
 
 
-def test_follow_through_can_be_turned_off(week, tmp_path):
-    strict = week.copy(tmp_path)
-    settings = strict.stubs / "assignment.toml"
-    settings.write_text("follow_through = false\n" + settings.read_text())
-    results = strict.grade(tmp_path, {"one.py": week.script(mean_height="mean_height = 1.5")})
-    assert differences(results["one"])["centred"].endswith("earlier-exercise")
+def test_turning_follow_through_off_takes_effect_at_the_next_run(week, tmp_path):
+    own, files = week.copy(tmp_path), {"one.py": week.script(mean_height="mean_height = 1.5")}
+    assert differences(own.grade(tmp_path, files)["one"])["centred"] == FOLLOWED
+    replace_in(own.stubs / "assignment.toml", "title =", "follow_through = false\ntitle =")
+    assert differences(own.grade(tmp_path, files)["one"])["centred"].endswith("earlier-exercise")
+
+
+def test_another_assignments_notebook_answers_nothing(week):
+    other = nbformat.read(METRICS.stubs[1], 4)
+    other.cells += [new_markdown_cell("My thoughts on recall."), code("print(1)")]
+    assert Work.of(source_of(nbformat.writes(other)), Course(week.course).assignment("week")).is_begun() is False
+
+
+def test_a_function_is_compared_with_the_reference_as_that_was_at_its_own_cell(tmp_path):
+    cells = ["rates = [abs(-1)]", "def scaled(x):\n    return x * rates[-1]", "rates.append(5)\ntotal = sum(rates)"]
+    seen = {"rates": "{}.rates", "scaled": "{}.scaled(2)", "total": "{}.total"}
+    results = small_worksheet(tmp_path, cells, seen).grade(tmp_path, {"one.py": "\n".join(cells[:2])})["one"]
+    assert results["scaled"]["outcome"] == "passed"
 
 
 def test_copied_variables_are_found_alike(week, tmp_path):

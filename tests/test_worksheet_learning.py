@@ -84,6 +84,7 @@ def test_somebody_alone_gets_follow_through_and_then_the_solution(week, tmp_path
     (tmp_path / "study/assignments/week/week.py").write_text(week.script(**WRONG))
     assert "11/16" in grader("score", cwd=tmp_path / "study").stdout
     assert grader("solution", "model", cwd=tmp_path / "study").stdout.endswith("LogisticRegression().fit(X, y)\n")
+    assert grader("solution", "why", cwd=tmp_path / "study").stdout == "CANARY-why: the two kinds overlap.\n"
 
 
 def test_a_cluster_gives_the_same_verdicts(week, tmp_path):

@@ -68,6 +68,24 @@ class Week:
         }
 
 
+def small_worksheet(folder, answers, compared):
+    """With a cell for each of the `answers`. `compared` has what each exercise's one check compares, for either side."""
+    checks = "from grader.vocabulary import assert_matches, points\n"
+    for name, value in compared.items():
+        sides = value.format("learner"), value.format("reference")
+        checks += f"@points(1)\ndef test_{name}(learner, reference): assert_matches({', '.join(sides)})\n"
+    files = {
+        "course.toml": 'title = "C"',
+        "assignments/week/assignment.toml": 'title = "W"\n'
+        + "".join(f'[[exercises]]\nname = "{n}"\n' for n in compared),
+        "assignments/week/test_week.py": checks,
+        "autograder_tests/test_week.py": checks,
+        "solutions/week.py": "".join(f"# %%\n### BEGIN SOLUTION\n{each}\n### END SOLUTION\n" for each in answers),
+    }
+    succeed("build", "--course", write_folder(folder / "course", files))
+    return Week(folder / "course")
+
+
 def _answered(text, answers):
     for name, (before, blank, right) in BLANKS.items():
         if (answer := answers.get(name, right)) is not None:

@@ -21,8 +21,12 @@ _IN_SCRIPT = "Write each answer, and check your work with: pytest assignments/{a
 _WITHOUT_METADATA = {"jupytext": {"notebook_metadata_filter": "-all", "cell_metadata_filter": "-all"}}
 
 
+def blanked(assignment: Assignment) -> Blanking:
+    return Blanking(assignment, Cells(assignment.solution, place_in_solution(assignment, None)))
+
+
 def worksheet_stubs(assignment: Assignment) -> Stubs:
-    blanking = Blanking(assignment, Cells(assignment.solution, place_in_solution(assignment, None)))
+    blanking = blanked(assignment)
     numbers = {name: number for number, name in enumerate(assignment.exercises, start=1)}
     setup = NOTEBOOK_SETUP + f', go_to\n\ngo_to("{assignment.name}")' * assignment.data.is_dir()
     notebook = [text_cell(_IN_NOTEBOOK.format(exercise=next(iter(numbers))), id="title"), code_cell(setup, id="setup")]

@@ -40,6 +40,7 @@ class _InProgress:
     # The programs of the round that is under way, and their verdicts so far.
     readings: dict[str, Canonical] = field(default_factory=dict)
     verdicts: dict[str, Verdict] = field(default_factory=dict)
+    digests: dict[str, str] = field(default_factory=dict)  # of the first round's
     exercises: dict[str, ExerciseResult] = field(default_factory=dict)
 
     def next_round(self, solution: Solution) -> list[Program]:
@@ -55,6 +56,7 @@ class _InProgress:
                 self.exercises = {name: self._result(each) for name, each in finished.value.items()}
                 return []
             self.readings, self.verdicts = {each.name: Canonical.of(each) for each in programs}, {}
+            self.digests = self.digests or {name: each.digest for name, each in self.readings.items()}
             return programs
         except Exception:  # One file must not stop the class.
             self.fault = _reading_fault(self.submission)
@@ -63,7 +65,8 @@ class _InProgress:
     def _result(self, judged: Judged) -> ExerciseResult:
         assert self.work
         result = exercise_result(judged, self.work.source)
-        result.answer_digest = Canonical.of(self.work.programs[result.name].focused).digest
+        first = self.work.programs[result.name]
+        result.answer_digest = Canonical.of(first.focused).digest if first.order else self.digests[result.name]
         return result
 
 
@@ -87,7 +90,9 @@ class Grading:
         self._recorded = read_recorded(assignment)
         self._handout, self._solution = read_handout(assignment), read_solution(assignment)
         keys = exercise_keys(assignment, self._recorded, folder.secret, confined=confined)
-        self.checks_digest = sha256(repr(keys).encode()).hexdigest()
+        # A result also hangs on how a file is read, and on how its verdicts are joined.
+        settings = keys, self._handout.sheet, assignment.settings.follow_through
+        self.checks_digest = sha256(repr(settings).encode()).hexdigest()
         self._cache = Cache(folder.cache(assignment.name), keys)
         self._references = {name: done for name in keys if (done := self._cached((name, REFERENCE)))}
         self._running: dict[Future[Done], tuple[tuple[_Answer, ...], list[_InProgress]]] = {}

@@ -9,6 +9,7 @@ from grader.checking.recorded import RecordedExercise
 from grader.course import Limits
 from grader.errors import GraderFault
 from grader.reading.program import Program
+from grader.reading.solution import works_on
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,11 @@ def attempt_together(cases: list[Case]) -> list[Attempt | None]:
     except GraderFault:
         # Alone, each shows whether the fault is its own.
         return [None] * len(cases)
-    return [each if _is_as_if_alone(each, process) else None for each in attempts]
+    longest = max((each.program for each in cases), key=lambda each: len(each.statements))
+    return [
+        each if _is_as_if_alone(each, process) and (case.recorded or not _is_changed_below(each, longest)) else None
+        for case, each in zip(cases, attempts, strict=True)
+    ]
 
 
 def _for_all(setups: list[Setup]) -> Setup:
@@ -62,3 +67,11 @@ def _is_as_if_alone(attempt: Attempt, process: Process) -> bool:
     # A model that scores too low has had further tries, from fresh statements.
     has_had_tries = all(miss.result.score and miss.result.score.tries > 1 for miss in attempt.misses)
     return not process.has_ended and (has_had_tries or not attempt.has_used_objects)
+
+
+def _is_changed_below(reference: Attempt, longest: Program) -> bool:
+    """What the reference's objects give is recorded as right, so they must be as they were at the exercise's end."""
+    program = reference.program
+    names = {name for each in program.focused.statements if not each.names.imports for name in each.names.binds}
+    later = longest.statements[len(program.statements) :]
+    return reference.has_used_objects and any(works_on(name, each) for each in later for name in names)

@@ -1,5 +1,6 @@
 from argparse import Namespace
 
+from grader.author.stubs import solved_cell
 from grader.checking.verdict import DONE
 from grader.commands.score import STUDENT, full_assignment, own_grades
 from grader.learner.workspace import find_exercise, open_workspace
@@ -14,5 +15,7 @@ def run(options: Namespace) -> int:
     if not (result and any(each.name == name and each.outcome in DONE for each in result.exercises)):
         print(f"Pass {name} first: `grader score {assignment.name}` grades it, and `grader hint {name}` helps.")
         return 1
-    print("\n\n".join(statement.text for statement in solution.shown.statements))
+    print(
+        "\n\n".join(each.text for each in solution.shown.statements) or solved_cell(full_assignment(assignment), name)
+    )
     return 0

@@ -68,7 +68,9 @@ class Landmarks:
         if beyond_check and parts[name].kind in _OPEN_ENDED:
             ends.insert(0, next(each for each in later if not self._is_tool(each)))
         after = next((each for each in ends if not any(last <= start < each.given for start, _ in others)), None)
-        return self._lines[before.found + 1 : after.found] if after and marks else None
+        # Another assignment's notebook may have the same first lines, but none from here on.
+        is_touched = inside or any(each.given >= last or each.given == first - 1 for each in marks)
+        return self._lines[before.found + 1 : after.found] if after and is_touched else None
 
     def added(self, name: str) -> list[Line]:
         """The lines of its stretch that the learner wrote, with the empty ones between them."""

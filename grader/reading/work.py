@@ -38,8 +38,13 @@ class Work:
         reader = Reader(source, uses, kinds)
         worksheet = Worksheet(source, reader, sheet, uses, is_live=is_live) if sheet else None
         work = cls(source, assignment, handout, uses, reader, worksheet, {})
-        work.programs.update({name: work._first_reading(name, kinds.get(name)) for name in assignment.exercises})
-        return work
+        cells = [name for name, kind in kinds.items() if kind in ("markdown", "code")]
+        programs = work.programs
+        programs |= {name: work._first_reading(name, kinds.get(name)) for name in uses if name not in cells}
+        # Loose text and code may answer a cell, but not in a file that shows no sign of being this worksheet.
+        is_recognised = bool(work.answered())
+        programs |= {name: work._cell(name, kinds[name], is_recognised) for name in cells}
+        return replace(work, programs={name: programs[name] for name in assignment.exercises})
 
     def is_started(self, name: str) -> bool:
         return is_started(self.programs[name], self.handout.exercises[name].stub)
@@ -52,16 +57,23 @@ class Work:
         return any(self.is_started(name) or program.lookalike for name, program in self.programs.items())
 
     def _first_reading(self, name: str, kind: Kind | None) -> Program:
-        worksheet, reader = self.worksheet, self.reader
-        if kind not in ("text", "markdown"):
-            is_in_order = worksheet and worksheet.sheet.parts[name].runs_in_order
-            return worksheet.program(name) if worksheet and is_in_order else reader.first(name)
-        if worksheet and kind == "markdown" and (text := worksheet.text(name)):
-            return Program(name, written=text, kind=kind)
-        statements = [*reader.top_level.whole, *reader.top_level.guards]
-        text = written_answer(reader.narrow(name), self.source, statements, self.assignment, self.handout)
-        text = text or (worksheet.stray_text() if worksheet and kind == "markdown" else "")
-        return replace(reader.first(name), written=text)
+        if kind == "text":
+            return replace(self.reader.first(name), written=self._text_by_name(name))
+        is_in_order = self.worksheet and self.worksheet.sheet.parts[name].runs_in_order
+        return self.worksheet.program(name) if self.worksheet and is_in_order else self.reader.first(name)
+
+    def _cell(self, name: str, kind: Kind, is_recognised: bool) -> Program:
+        worksheet = self.worksheet
+        assert worksheet
+        may_guess = is_recognised or worksheet.landmarks.stretch(name) is not None
+        if kind == "code":
+            return worksheet.program(name) if may_guess else Program(name, kind=kind, is_untouched=True)
+        text = worksheet.text(name) or self._text_by_name(name) or worksheet.stray_text() * may_guess
+        return Program(name, written=text, kind=kind)
+
+    def _text_by_name(self, name: str) -> str:
+        statements = [*self.reader.top_level.whole, *self.reader.top_level.guards]
+        return written_answer(self.reader.narrow(name), self.source, statements, self.assignment, self.handout)
 
 
 def _is_answer(program: Program) -> bool:
