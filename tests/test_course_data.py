@@ -46,7 +46,7 @@ def error_of(launcher, data, code):
     with closing(Supervisor(launcher, set(), Limits(), data)) as child:
         reply = child.request(Load("", code, [Step(1, code)], (), "", 1, 0))
     error = reply.passed_over or reply.error
-    return error and error.kind
+    return error[0][1].kind if error else None
 
 
 @pytest.fixture(params=["as is", "Landlock 1", "jail", "imitated", "unconfined", "spawned"])

@@ -69,7 +69,7 @@ class Week:
 
 
 def small_worksheet(folder, answers, compared):
-    """With a cell for each of the `answers`. `compared` has what each exercise's one check compares, for either side."""
+    """With a cell for each of the `answers`. `compared` has what each exercise's check compares."""
     checks = "from grader.vocabulary import assert_matches, points\n"
     for name, value in compared.items():
         sides = value.format("learner"), value.format("reference")
