@@ -45,8 +45,8 @@ def error_of(launcher, data, code):
     code = f"import os, pathlib, shutil, time\n{code}"
     with closing(Supervisor(launcher, set(), Limits(), data)) as child:
         reply = child.request(Load("", code, [Step(1, code)], (), "", 1, 0))
-    error = reply.passed_over or reply.error
-    return error[0][1].kind if error else None
+    error = reply.passed_over[0][1] if reply.passed_over else reply.error
+    return error and error.kind
 
 
 @pytest.fixture(params=["as is", "Landlock 1", "jail", "imitated", "unconfined", "spawned"])

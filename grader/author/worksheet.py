@@ -1,6 +1,5 @@
 """Generates the stubs of a worksheet: all that is outside the solution's markers, and a check after each answer."""
 
-from itertools import accumulate
 from typing import Any
 
 import jupytext
@@ -33,44 +32,38 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
     script = [text_cell(_IN_SCRIPT.format(assignment=assignment.name))]
     if any("display" in each.names.reads for each in blanking.statements):
         script.append(code_cell("display = print  # as Jupyter has it"))
-    # For each cell of the solution, the lines that it gives, and those that we add after it in either stub.
-    own_lines, added_lines = [], []
+    lines = _words_of(script[0].source, notebook[0].source, setup)
+    spans = []  # of each of the solution's cells, among those lines
     for cell in blanking.cells.all:
         text = blanking.text_of(cell)
         ending = [name for name in numbers if blanking.cell_ranges[name][-1] == cell.number]
         checks = [each for name in ending for each in cells_after(assignment.exercises[name], numbers[name])]
-        notes = [END_NOTE.format(name) for name in ending if blanking.kinds[name] not in ("function", "class", "text")]
+        notes = [END_NOTE.format(name) for name in ending if cell.kind != "code" or _runs_in_order(blanking, name)]
         if text.strip():
             notebook += [_like(cell, text), *checks]
-            script.append(
-                _like(cell, "\n".join([text, *(each if cell.kind != "code" else f"# {each}" for each in notes)]))
-            )
-        own_lines.append(_words_of(text))
-        added_lines.append(_words_of("\n".join([*notes, *(each.source for each in checks)])))
-    pairs = list(zip(own_lines, added_lines, strict=True))
-    opening = _words_of("\n".join(each.source for each in (script[0], *notebook[:2])))
-    starts = list(accumulate((len(own) + len(added) for own, added in pairs), initial=len(opening)))
-    parts = {}
-    for name, cells in blanking.cell_ranges.items():
-        kind, program = blanking.kinds[name], blanking.solution.programs[name]
-        span = starts[cells[0] - 1], starts[cells[-1] - 1] + len(own_lines[cells[-1] - 1])
-        parts[name] = Part(
-            kind,
-            span,
-            kind in ("variable", "code") or bool(program.order),
-            is_choice(program),
-            blanking.companions_of(name),
-        )
-    code = Source.from_cells(
-        "stub", [(n, each.source) for n, each in enumerate(notebook + script, 1) if each.cell_type == "code"]
-    )
-    sheet = Sheet(
-        opening + [line for own, added in pairs for line in own + added],
-        sorted({*map(gist, split_statements(code))}),
-        parts,
-    )
+            script.append(_like(cell, "\n".join([text, *("# " * (cell.kind == "code") + each for each in notes)])))
+        spans.append((len(lines), len(lines) + len(_words_of(text))))
+        lines += _words_of(text, *notes, *(each.source for each in checks))
+    code = [(number, each.source) for number, each in enumerate(notebook + script, 1) if each.cell_type == "code"]
+    statements = sorted({*map(gist, split_statements(Source.from_cells("stub", [*code])))})
+    sheet = Sheet(lines, statements, {name: _part(blanking, name, spans) for name in numbers})
     percent = jupytext.writes(new_notebook(cells=script, metadata=_WITHOUT_METADATA), fmt="py:percent")
     return Stubs({name: blanking.stub_of(name) for name in numbers}, percent, notebook_text(notebook), sheet)
+
+
+def _part(blanking: Blanking, name: str, spans: list[tuple[int, int]]) -> Part:
+    cells = blanking.cell_ranges[name]
+    return Part(
+        blanking.kinds[name],
+        (spans[cells[0] - 1][0], spans[cells[-1] - 1][1]),
+        _runs_in_order(blanking, name),
+        is_choice(blanking.solution.programs[name]),
+        blanking.companions_of(name),
+    )
+
+
+def _runs_in_order(blanking: Blanking, name: str) -> bool:
+    return blanking.kinds[name] in ("variable", "code") or bool(blanking.solution.programs[name].order)
 
 
 def _like(cell: Cell, text: str) -> Any:
@@ -83,5 +76,5 @@ def _like(cell: Cell, text: str) -> Any:
     return text_cell(text, id=f"cell-{cell.number}", **{"attachments": pictures} if pictures else {})
 
 
-def _words_of(text: str) -> list[str]:
-    return list(filter(None, map(words, text.split("\n"))))
+def _words_of(*texts: str) -> list[str]:
+    return [said for text in texts for line in text.split("\n") if (said := words(line))]
