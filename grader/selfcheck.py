@@ -84,6 +84,9 @@ class SelfCheck:
             result, file = self._judge(assignment, checks)
             passed = {(each.name, each.hidden) for each in result.checks if each.status == "passed"}
             text = finding_text(result, file, min(shutil.get_terminal_size().columns - 1, WIDTH))
+            if result.outcome == "passed":
+                self._notes += [text] * bool(text)
+                text = ""
         except Unreadable as error:
             text = str(error)
         except GraderFault as fault:

@@ -32,6 +32,7 @@ def test_self_check_names_the_exercise_at_fault_and_no_right_value(week, own):
     assert "5 failed, 8 passed" in said
     assert "This is the median." in said
     assert "This answer builds on `sigmoid` and `chance`, which do not pass yet." in said
+    assert "Only the form of this answer is checked here." in said
     assert "It should be 38" not in said
     status = grader_here("status", "--course", own.parents[1]).stdout
     assert ("✓ model: passed" in status, "✗ centred: wrong" in status, "~ why" in status) == (True, True, True)
@@ -68,15 +69,26 @@ def test_each_check_in_a_notebook_sees_the_cells_as_they_were_last_run(week, own
     def with_a_second_try(cells):
         at = place(cells, 'check("mean_height")')
         cells[at - 1 : at - 1] = [code("mean_height = centred = 0"), code("check('mean_height')")]
+        cells.append(code("check('table')"))
 
     (own / "week.ipynb").write_text(week.notebook(with_a_second_try))
     notebook = nbformat.read(own / "week.ipynb", 4)
     NotebookClient(notebook, timeout=120).execute(cwd=own.parents[1])
     said = {cell.source: shown(cell) for cell in notebook.cells if cell.source.startswith("check(")}
     assert "is 0, which is not right" in said.pop("check('mean_height')")
+    assert said.pop("check('table')") == "✓ passed table"
+    assert "Only the form" in said.pop('check("cause")')
     assert said == {
-        f'check("{name}")': f"? to be marked {name}" if name in BY_HAND else f"✓ passed {name}" for name in BLANKS
+        f'check("{name}")': f"? to be marked {name}" if name in BY_HAND else f"✓ passed {name}"
+        for name in BLANKS
+        if name != "cause"
     }
+
+
+def test_pytest_with_the_hidden_checks_gives_follow_through(week, tmp_path):
+    (tmp_path / "work.py").write_text(week.script(**WRONG))
+    run = python("-m", "pytest", "autograder_tests", "--submission", tmp_path / "work.py", cwd=week.course)
+    assert "2 failed, 11 passed" in run.stdout
 
 
 def test_somebody_alone_gets_follow_through_and_then_the_solution(week, tmp_path):

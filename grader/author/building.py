@@ -15,6 +15,7 @@ from grader.checking.recorded import RecordedExercise
 from grader.course import Assignment
 from grader.data_folder import data_digest
 from grader.errors import GraderFault, UsageError
+from grader.reading.in_order import is_choice
 from grader.reading.solution import read_solution
 from grader.reading.stubs import Handout, Recording, read_handout
 from grader.results.files import write_whole
@@ -31,6 +32,7 @@ def build(pool: Pool, assignment: Assignment) -> None:
             tuple(sorted(program.packages)),
             references[name].outputs,
             is_in_worksheet=bool(stubs.sheet),
+            is_form_only=is_choice(program) and not references[name].outputs,
         )
         for name, program in read_solution(assignment).programs.items()
     }

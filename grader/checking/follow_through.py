@@ -49,4 +49,5 @@ def with_blame(own: Verdict, blame: Blame, *, has_own_fault: bool = False) -> Ve
 
 
 def _listed(names: list[str]) -> str:
-    return " and ".join(f"`{name}`" for name in names)
+    *first, last = (f"`{name}`" for name in names)
+    return f"{', '.join(first)} and {last}" if first else last

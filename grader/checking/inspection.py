@@ -52,13 +52,16 @@ def unused_parameters(program: Program, count: int) -> list[tuple[str, bool]]:
 
 
 def line_near(program: Program, pattern: str = "") -> int | None:
-    """The last line that matches, in the definition if possible; else its last `return`; else its first line."""
+    """The last line that matches, in the definition if possible; else its last `return` or change; else its first."""
     definition = program.definition
     if definition is None:
         return None
     if hits := lines_matching(program, pattern) if pattern else []:
         span = definition.span
         return max(hits, key=lambda line: (line in span, line))
+    if program.kind == "variable":
+        shaping = (each for each in program.statements if program.name in each.names.binds | each.names.changes)
+        return max((each.line for each in shaping), default=definition.line)
     parts = ast.walk(definition.node) if definition.node and program.kind == "function" else ()
     return max((part.lineno for part in parts if isinstance(part, ast.Return)), default=definition.line)
 

@@ -100,6 +100,9 @@ class Judge:
             diagnosis, score = diagnosis or self._error_on_the_way(attempt), 0.0
         verdict = self._verdict(diagnosis.outcome, diagnosis.finding) if diagnosis else self._verdict("passed")
         verdict.outcome = "needs_marking" if self.exercise.written_points else verdict.outcome
+        if recorded.is_form_only and not diagnosis and not any(each.hidden for each in self.checks):
+            why = "Only the form of this answer is checked here. You learn whether it is right when it is graded."
+            verdict.findings = [Finding(cause="form-only", why=why)]
         evidence = attempt.evidence
         if diagnosis and evidence.passed_over and evidence.passed_over.line not in (None, diagnosis.finding.line):
             verdict.findings += statement_passed_over(evidence.passed_over, program)

@@ -16,6 +16,7 @@ class RecordedExercise(RecordedStub):
     outputs: Outputs = msgspec.field(default_factory=dict)
     mistakes: list[KnownMistake] = msgspec.field(default_factory=list)
     is_in_worksheet: bool = False
+    is_form_only: bool = False  # it is a choice, and the public checks do not ask whether it is the right one
 
     def with_outputs(self, outputs: Outputs) -> "RecordedExercise":
         return msgspec.structs.replace(self, outputs=outputs)

@@ -52,10 +52,15 @@ class Worksheet:
         return self.in_order.program(name, self.sheet.parts[name].kind, end, self._own(name), self._uses[name])
 
     def as_at_its_check(self, program: Program) -> Program | None:
-        """The answer in its own place, where a later cell has used its name again."""
-        end = self.landmarks.check_of(program.name)
-        earlier = self.in_order.assignment_of(program.name, end) if end else None
-        return self.down_to(program.name, end) if earlier and earlier is not program.definition else None
+        """The answer in its own place, where a later cell has used its name again or, in a history, changed it."""
+        name = program.name
+        if self.is_live and program.definition:
+            checks = (each for each in self._reader.top_level.whole if gist(each) == f'check("{name}")')
+            end = next((each.line for each in checks if each.line > program.definition.line), None)
+            return self.down_to(name, end) if end and self.in_order.between(end, None) else None
+        end = self.landmarks.check_of(name)
+        earlier = self.in_order.assignment_of(name, end) if end else None
+        return self.down_to(name, end) if earlier and earlier is not program.definition else None
 
     def text(self, name: str) -> str:
         """What was written in the exercise's Markdown cell, or in cells added next to it."""
