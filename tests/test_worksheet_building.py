@@ -71,6 +71,9 @@ def test_a_notebooks_outputs_metadata_and_unused_pictures_stay_behind(tmp_path):
         (f"{BEGIN}\nx, other = 1, 2\n{END}\nprint(other)", "# YOUR CODE HERE\nx = ...\nother = ...\nprint(other)"),
         (f"for x in [1]:\n    {BEGIN}\n    x += 1\n    {END}\n{BEGIN}\nx += 2\n{END}", "Error\n# YOUR CODE HERE"),
         (f"### START CODE HERE ###\n{BEGIN}\nx = 1\n{END}\n### END CODE HERE ###", "x = ...\n### END CODE HERE"),
+        (f"def x(a):\n    return a + 1\n{BEGIN}\nx.calls = 0\n{END}", "def x(a):\n    # YOUR CODE HERE\n    raise"),
+        (f"# Define `half`.\n{BEGIN}\ndef half(): ...\nx: int = 1\n{END}\nhalf()", "half = ...\nx = ...\nhalf()"),
+        (f"x = 0\n# %%\n{BEGIN}\nx = 1\n{END}", "# YOUR CODE HERE\nx = ..."),
         (f"{BEGIN}\npart = 2\nx = part\n{END}", "# YOUR CODE HERE\nx = ...\n"),
         (f"# Set `rate`.\n{BEGIN}\nrate = 2\n{END}\nx = rate * 2", "rate = ...\nx = rate * 2"),
         (f"def x(a):\n    return a + 1\n{BEGIN}\ny = 1\n{END}", "def x(a):\n    # YOUR CODE HERE\n    raise Not"),
@@ -98,13 +101,17 @@ def test_a_blank_fits_its_place(tmp_path, solution, stub):
         (f"{BEGIN}\nx = (\n{END}\n1)", "not valid Python"),
         (f"{BEGIN}\nx = = 1\n{END}", "line 2: Python cannot read this line"),
         (f"{BEGIN}\ndef f(): ...\nx = 1\n{END}\nprint(f())", "line 5: this uses `f`, which learners do not get"),
-        (f"x = sum([1])\n# %%\n{BEGIN}\nx = sum([1])\n{END}", "line 4: all of the answer to x also stands outside"),
+        (f"x = sum([1])\n# %%\n{BEGIN}\nx = sum([1])\n{END}", "line 1: all of the answer to x also stands outside"),
         (f"### BEGIN SOLUTOIN\nx = 1\n{END}", "line 1: write this marker as"),
         (f"{BEGIN}\nx = 1\n{END}\n### START CODE HERE ###\ny = 2\n### END CODE HERE ###", "line 4: write this marker"),
         (f"{BEGIN}\nx = 1\n{END}\ny = 2  # SOLUTION", "line 4: write this marker"),
         (
             f"{BEGIN}\nx = 1\n{END}\n# %%\nfor n in [1]:\n    x = [n]\n    x.pop()",
             "line 5: `x` gets its last value here",
+        ),
+        (
+            f'{BEGIN}\ny = 1\n{END}\n# %% tags=["private"]\ndef x():\n    return 1',
+            "line 5: `x` is an exercise, so its cell",
         ),
         (f"{BEGIN}\ny = 1\n{END}", "does not define x"),
         (

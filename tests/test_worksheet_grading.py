@@ -8,6 +8,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 
 from grader.course import Course
+from grader.reading.source import read_source
 from grader.reading.work import Work
 from tests.support import METRICS, replace_in, report_text, source_of, succeed
 from tests.worksheets import BLANKS, code, differences, place, small_worksheet
@@ -68,6 +69,8 @@ def students(week):
             notebook(after('check("slope")', new_markdown_cell("Last one: noise.")), why=None),
             {},
         ),
+        "own_check_variable.py": (script(cause="check = ['b', 'a']\ncheck.sort()\ncause = check[1]"), {}),
+        "set_by_a_function.py": (script(cause="def pick():\n    global cause\n    cause = 'b'\npick()"), {}),
         "broken_loop.py": (script(w="    w -= (1"), {"w": "crashed syntax-error"}),
         "endless_function.py": (
             script(sigmoid="    while True: print('a' * 999)"),
@@ -103,7 +106,7 @@ def students(week):
         ),
         "no_table.py": (
             script(table="table = pd.read_csv('plants.csv')"),
-            {"table": "crashed missing-file", "sketch": "needs_marking missing-file"} | needing_table,
+            {"table": "crashed missing-file", "sketch": "needs_marking missing-file earlier-exercise"} | needing_table,
         ),
         "median.py": (
             script(mean_height="mean_height = table.height.median()"),
@@ -118,6 +121,8 @@ def students(week):
             {"model": "wrong never-trained", "accuracy": FOLLOWED, "label": FOLLOWED},
         ),
         "wrong_option.py": (script(cause="cause = 'a'"), {"cause": "wrong wrong-choice"}),
+        "option_in_words.py": (script(cause="cause = 'b) they overlap'"), {}),
+        "hedge_in_words.py": (script(cause="cause = 'b) or maybe c'"), {"cause": "wrong not-an-option"}),
         "hedge.py": (script(cause="cause = ['a', 'b']"), {"cause": "wrong several-options"}),
         "second_guess.ipynb": (
             notebook(after('check("cause")', code("cause[0] = 'b'")), cause="cause = ['a']\nprint(cause)"),
@@ -198,6 +203,39 @@ def test_variables_that_are_set_along_with_an_exercise_follow_through_too(tmp_pa
     week = small_worksheet(tmp_path, [first.format(17), "c = 2 * b"], {"a": "{}.a", "c": "{}.c"})
     results = week.grade(tmp_path, {"one.py": f"{first.format(24)}\nc = 2 * b"})["one"]
     assert (results["a"]["score"], results["c"]["score"]) == (0, 1)
+
+
+def test_building_and_training_a_model_are_exercises_of_their_own(tmp_path):
+    cells = [
+        "from sklearn.svm import SVC\nmodel = SVC()",
+        "fitted = model.fit([[0], [1]], [0, 1]) is model",
+        "guess = model.predict([[2]])",
+    ]
+    compared = {"model": "hasattr({}.model, 'classes_')", "fitted": "{}.fitted", "guess": "{}.guess"}
+    week = small_worksheet(tmp_path, cells, compared)
+    stub = (week.stubs / "week.py").read_text().replace("model = ...", cells[0]).replace("guess = ...", cells[2])
+    results = week.grade(tmp_path, {"right.py": stub.replace("fitted = ...", cells[1]), "unfitted.py": stub})
+    assert [[each["score"] for each in results[name].values()] for name in ("right", "unfitted")] == [
+        [1, 1, 1],
+        [1, 0, 1],
+    ]
+
+
+def test_a_fix_that_only_moves_a_line_counts_and_functions_may_come_in_a_list(tmp_path):
+    loop = "total = 0\n### END SOLUTION\nfor n in (1, 2):\n    pass\n"
+    loop += "# stub:     total += n\ntotal += n\n### BEGIN SOLUTION\npass"
+    compared = {"total": "{}.total", "first": "[{0}.first([abs], -3), {0}.first([float], -3)]"}
+    week = small_worksheet(tmp_path, [loop, "def first(functions, x):\n    return functions[0](x)"], compared)
+    stub = (week.stubs / "week.py").read_text()
+    assert "    total += n" in stub
+    fixed = stub.replace("total = ...", "total = 0").replace("    total += n", "total += n")
+    assert week.grade(tmp_path, {"one.py": fixed})["one"]["total"]["outcome"] == "passed"
+
+
+def test_a_given_function_is_not_taken_for_a_misspelt_answer(tmp_path):
+    cell = "pass\n### END SOLUTION\ndef means(x):\n    return 0\n### BEGIN SOLUTION\ndef mean(x):\n    return x"
+    week = small_worksheet(tmp_path, [cell], {"mean": "{}.mean(1)"})
+    assert not Work.of(read_source(week.stubs / "week.py"), Course(week.course).assignment("week")).is_begun()
 
 
 def test_turning_follow_through_off_takes_effect_at_the_next_run(week, tmp_path):

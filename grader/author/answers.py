@@ -8,8 +8,9 @@ from pathlib import Path
 
 from grader.course import Assignment
 from grader.errors import GraderFault
+from grader.reading.in_order import works_on
 from grader.reading.program import Program
-from grader.reading.solution import Solution, read_solution, works_on
+from grader.reading.solution import Solution, read_solution
 from grader.reading.source import Source, read_source
 from grader.reading.statements import Statement, split_statements
 

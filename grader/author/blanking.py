@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass, field
 
 from grader.author.blanks import BadStub, body_of, filler, lost_names, planted_bugs
-from grader.author.regions import Cell, Cells
+from grader.author.regions import PRIVATE_TAG, Cell, Cells
 from grader.course import Assignment
 from grader.errors import GraderFault
-from grader.reading.names import FUNCTIONS
+from grader.reading.in_order import trained_by
+from grader.reading.names import DEFINITIONS, FUNCTIONS
 from grader.reading.program import Kind
 from grader.reading.solution import Solution
 from grader.reading.source import Source
@@ -16,6 +17,7 @@ from grader.reading.statements import Statement, split_statements
 from grader.reading.stubs import CODE_BLANK, TEXT_BLANK
 from grader.reading.uses import names_used
 
+_ASSIGNMENTS = ast.Assign, ast.AnnAssign
 _MARKERS = "`### BEGIN SOLUTION` and `### END SOLUTION`"
 
 
@@ -77,10 +79,16 @@ class Blanking:
         if self.kinds[name] != "variable" or not (definition := self.solution.programs[name].definition):
             return ()
         hidden = (each for region in self._regions_of(name) for each in self._touching(region.lines))
-        shaped = {each for statement in hidden for each in statement.names.binds | statement.names.changes}
+        shaped = {
+            each
+            for statement in hidden
+            for each in statement.names.binds | statement.names.changes | trained_by(statement)
+        }
         # What only the solution has a name for is nothing to the learner's later code.
         known = {each for statement in self.statements if not statement.names.imports for each in statement.names.binds}
-        return tuple(sorted((shaped & known | definition.names.replaces) - self._assignment.exercises.keys()))
+        start = self.cell_ranges[name].start
+        not_earlier = {other for other, cells in self.cell_ranges.items() if cells.start >= start}
+        return tuple(sorted((shaped & known | definition.names.replaces) - not_earlier))
 
     def _find_regions(self) -> list[Region]:
         if broken := next((each for each in self._statements if each.error), None):
@@ -91,7 +99,7 @@ class Blanking:
         bugs = planted_bugs({n: text for n, text in self._lines.items() if n not in taken}, self._statements)
         self._bugs = [Region(line := range(n, n + 1), self._owners(line), texts) for n, texts in bugs.items()]
         for name, program in self.solution.programs.items():
-            is_marked = any(name in each.owners for each in (*regions, *self._bugs))
+            is_marked = any(_overlap(program.definition, each.lines) for each in (*regions, *self._bugs))
             if isinstance(program.node, FUNCTIONS) and not is_marked:
                 regions.append(Region(body_of(program.node, self._lines), {name}))
         return regions
@@ -100,7 +108,7 @@ class Blanking:
         return range(self._first_lines[cell.number] + offsets.start, self._first_lines[cell.number] + offsets.stop)
 
     def _touching(self, lines: range) -> list[Statement]:
-        return [each for each in self._statements if each.line < lines.stop and lines.start < each.span.stop]
+        return [each for each in self._statements if _overlap(each, lines)]
 
     def _owners(self, lines: range) -> set[str]:
         named = {name for each in self._touching(lines) for name in each.names.binds | each.names.changes}
@@ -116,6 +124,10 @@ class Blanking:
             ranges[name] = range(self._source.locate(first)[0] or 0, (self._source.locate(end - 1)[0] or 0) + 1)
             definition = self.solution.programs[name].definition
             own = [each for each in self._regions_of(name) if name in each.owners or self.kinds[name] == "variable"]
+            if definition and PRIVATE_TAG in self.cells.all[ranges[name].start - 1].labels:
+                raise BadStub(definition.line, f"`{name}` is an exercise, so its cell cannot be private.")
+            if definition and definition.names.has_definition:
+                own = [each for each in own if _overlap(definition, each.lines)]
             if definition and not own:
                 advice = f"Put {_MARKERS} around what the learner is to write, or use another name here."
                 raise BadStub(
@@ -160,7 +172,13 @@ class Blanking:
         wanted = wanted.union(*names_used(self._assignment, "learner").values())
         bound: set[str] = set()
         for region in sorted(self._regions, key=lambda each: each.lines.start):
-            bound.update(*(each.names.binds for each in given if each.line < region.lines.start))
+            above = [each for each in given if each.line < region.lines.start]
+            bound.update(*(each.names.binds for each in above))
+            # A demonstration further up may have used an exercise's name too.
+            for name in region.owners:
+                if _overlap(self.solution.programs[name].definition, region.lines):
+                    is_set = (name in each.names.binds for each in above if each.line >= self.solution.extents[name][0])
+                    bound -= set() if any(is_set) else {name}
             touched = self._touching(region.lines)
             if any(each.line < region.lines.start for each in touched):
                 code = (self._lines[n] for n in region.lines if self._lines[n].lstrip()[:1] not in ("#", ""))
@@ -169,8 +187,10 @@ class Blanking:
                 region.replacement = [indent + each for each in (CODE_BLANK, *filler(region.lines, touched))]
                 continue
             # The learner is told which names to give values to, where the worksheet goes on to use them.
-            assigned = {name for each in touched if isinstance(each.node, ast.Assign) for name in each.names.binds}
-            told = {name for name in assigned & wanted if region.owners or name in re.findall(r"\w+", prose)}
+            assigned = {name for each in touched if isinstance(each.node, _ASSIGNMENTS) for name in each.names.binds}
+            defined = {name for each in touched if isinstance(each.node, DEFINITIONS) for name in each.names.binds}
+            mentioned = (assigned | defined).intersection(re.findall(r"\w+", prose))
+            told = wanted & (mentioned | assigned if region.owners else mentioned)
             names = [
                 name for each in touched for name in _in_text_order(each) if name in (told | region.owners) - bound
             ]
@@ -223,15 +243,18 @@ class Blanking:
                 raise BadStub(
                     self._origin(each.line), f"the notebook needs the name `{min(taken)}` itself. Use another."
                 )
-        shown = {line.strip() for cell in self._stub.values() for _, line in cell}
+        shown = {text.strip(): line for cell in self._stub.values() for line, text in cell}
         for name in self.solution.extents:
             own = (n for each in self._regions if name in each.owners for n in each.lines)
-            answer = {n: text for n in own if (text := self._lines[n].strip())[:1] not in ("#", "")}
-            if answer and shown.issuperset(answer.values()):
-                raise BadStub(
-                    min(answer), f"all of the answer to {name} also stands outside the markers. Remove it there."
-                )
+            answer = [text for n in own if (text := self._lines[n].strip())[:1] not in ("#", "")]
+            if answer and all(each in shown for each in answer):
+                line = shown[answer[0]] or self.solution.extents[name][0]
+                raise BadStub(line, f"all of the answer to {name} also stands outside its markers. Take that copy out.")
         return statements
+
+
+def _overlap(statement: Statement | None, lines: range) -> bool:
+    return bool(statement and statement.line < lines.stop and lines.start < statement.span.stop)
 
 
 def _in_text_order(statement: Statement) -> list[str]:

@@ -27,6 +27,9 @@ class Concealed(Remote):
     def __getattr__(self, name: str) -> "Concealed":
         if name.startswith("_"):
             raise AttributeError(name)
+        may_lack = not (self._replay.is_live and hasattr(self._real, name))
+        if may_lack and self._replay.allows(f"no {name} in {self._key}"):
+            raise AttributeError(f"the reference's value has no attribute {name!r}")
         return self._derived(("attribute", name), lambda value: getattr(value, name))
 
     def __getitem__(self, index: Any) -> "Concealed":

@@ -19,7 +19,7 @@ def examine(work: Work, names: Collection[str], solution: Solution | None) -> Ro
     """Also judges the earlier exercises that a failing one builds on. Follow-through credit needs the `solution`."""
     judged = yield from _search_each(work, names)
     used: dict[str, list[str]] = {}
-    while failed := [name for name, (_, verdict) in judged.items() if verdict.outcome in FAILED and name not in used]:
+    while failed := [name for name, (_, verdict) in judged.items() if _has_failed(verdict) and name not in used]:
         used |= {name: earlier_used(work, name) for name in failed}
         judged |= yield from _search_each(work, {each for name in failed for each in used[name]} - judged.keys())
     unsound = {name for name, (_, verdict) in judged.items() if verdict.outcome in (*FAILED, "not_started", "held")}
@@ -92,6 +92,11 @@ def _search_each(work: Work, names: Collection[str]) -> Rounds:
     return judged
 
 
+def _has_failed(verdict: Verdict) -> bool:
+    """Code for a person has a finding if it did not run."""
+    return verdict.outcome in FAILED or (verdict.outcome == "needs_marking" and bool(verdict.findings))
+
+
 def _can_share(program: Program, assignment: Assignment) -> bool:
     exercise = assignment.exercises[program.name]
     is_broken = program.definition and program.definition.error
@@ -100,7 +105,8 @@ def _can_share(program: Program, assignment: Assignment) -> bool:
 
 def _can_follow_through(work: Work, name: str) -> bool:
     sheet = work.handout.sheet
-    return work.assignment.settings.follow_through and not (sheet and sheet.parts[name].is_choice)
+    is_exempt = work.assignment.exercises[name].written_points or (sheet and sheet.parts[name].is_choice)
+    return work.assignment.settings.follow_through and not is_exempt
 
 
 def _without_stalls(work: Work, name: str, judged: dict[str, Judged], replaced: list[str]) -> Program:

@@ -1,6 +1,7 @@
 """An object that stays in the child, and that a check uses as if it were at hand."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,6 +18,18 @@ class _NoLength(Raised, TypeError):
     """`list(handle)` asks for a length first, and goes on after a TypeError."""
 
 
+class _NoAttribute(Raised, AttributeError):
+    """For `hasattr`."""
+
+
+@contextmanager
+def _as_python_expects(kind: type[Raised]) -> Iterator[None]:
+    try:
+        yield
+    except Raised as raised:
+        raise kind(raised.error, raised.doing) if raised.error.kind == kind.__bases__[1].__name__ else raised from None
+
+
 class Handle(Remote):
     """Its attributes, methods, operators, items and iteration all run in the child. Only data comes back."""
 
@@ -30,7 +43,8 @@ class Handle(Remote):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        value = self._session.probe("getattr", self, name)
+        with _as_python_expects(_NoAttribute):
+            value = self._session.probe("getattr", self, name)
         if isinstance(value, Handle) and not value._label:
             value._label = name
         return value
@@ -53,10 +67,8 @@ class Handle(Remote):
         return next(iter(self._expect(list, "next", self)))
 
     def __len__(self) -> int:
-        try:
+        with _as_python_expects(_NoLength):
             return max(int(self._expect(int, "len", self)), 0)
-        except Raised as raised:
-            raise _NoLength(raised.error, raised.doing) if raised.error.kind == "TypeError" else raised from None
 
     def __bool__(self) -> bool:
         return bool(self._expect(bool, "bool", self))

@@ -55,11 +55,16 @@ class Reference(Fixture):
         if replay.is_live and (is_new or key not in outputs):
             result = getattr(self._solution, name)(*replay.real(arguments), **replay.real(keywords))
             output, is_data = replay.packed(result)
-            if not is_data or any(map(callable, given)):
+            if not is_data or not _is_data(given):
                 outputs[step_key] = output
             elif _encode(outputs.setdefault(key, output)) != _encode(output):
                 outputs[own_key] = output
         return replay.kept(next((each for each in (step_key, own_key) if each in outputs), key))
+
+
+def _is_data(value: Any) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ()
+    return not callable(value) and all(map(_is_data, parts))
 
 
 def replay_of(reference: Reference) -> Replay:

@@ -50,18 +50,21 @@ def _search_in_order(work: Work, worksheet: Worksheet, first: Program) -> Search
     elif verdict.outcome == "held" and program.order:
         judged.append((sliced := in_order.sliced(program), (yield sliced)))
     elif program is first:
-        for program in _other_ends(worksheet, first, verdict):
-            if verdict.outcome not in _FINAL:
-                judged.append((program, verdict := (yield program)))
+        # Anyone can try the public checks. To choose a reading by the hidden ones would be to allow a second guess.
+        others = _other_ends(worksheet, first)
+        while not _passes_in_public(verdict) and (other := next(others, None)):
+            judged.append((other, verdict := (yield other)))
     return _best(judged, judged[0][1])
 
 
-def _other_ends(worksheet: Worksheet, program: Program, verdict: Verdict) -> Iterator[Program]:
-    """Where else a variable's answer may end. A choice in the right form has none, which would be a second guess."""
-    has_right_form = all(check.status == "passed" for check in verdict.checks if not check.hidden)
-    if verdict.outcome in _FINAL or (has_right_form and worksheet.sheet.parts[program.name].is_choice):
-        return
-    if not worksheet.sheet.parts[program.name].is_choice and (earlier := worksheet.as_at_its_check(program)):
+def _passes_in_public(verdict: Verdict) -> bool:
+    public = {check.status for check in verdict.checks if not check.hidden}
+    return verdict.outcome in _FINAL or public == {"passed"}
+
+
+def _other_ends(worksheet: Worksheet, program: Program) -> Iterator[Program]:
+    """Where else a variable's answer may end."""
+    if earlier := worksheet.as_at_its_check(program):
         yield earlier
     if program.order and worksheet.in_order.may_go_on_below(program):
         yield worksheet.down_to(program.name, None)

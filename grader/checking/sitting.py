@@ -8,8 +8,8 @@ from grader.checking.process import Process, Setup
 from grader.checking.recorded import RecordedExercise
 from grader.course import Limits
 from grader.errors import GraderFault
+from grader.reading.in_order import works_on
 from grader.reading.program import Program
-from grader.reading.solution import works_on
 
 
 @dataclass(frozen=True)

@@ -49,10 +49,10 @@ def _code_of(work: Work, name: str) -> list[list[Place]]:
     statements = [definition] if (definition := work.reader.narrow(name).definition) else []
     if (worksheet := work.worksheet) and (program := work.programs[name]).kind in ("variable", "code"):
         stub = set(map(gist, split_statements(Source.from_text("stub.py", work.handout.exercises[name].stub))))
-        # What another exercise of the same cell needs stays.
-        spans = {other: part.span for other, part in worksheet.sheet.parts.items()}
-        sharing = (work.programs[other] for other in spans if other != name and spans[other] == spans[name])
-        own = {*program.shown.statements}.difference(*(each.shown.statements for each in sharing))
+        # What another exercise of the same cells needs stays.
+        others = (each for each in work.programs.values() if each is not program and each.kind in ("variable", "code"))
+        shared = {each for other in others for each in other.shown.statements if name not in each.names.binds}
+        own = {*program.shown.statements} - shared
         own |= {
             *filter(None, [program.definition, worksheet.in_order.blanks.get(name)]),
         }

@@ -9,8 +9,8 @@ from bisect import bisect_left
 from collections.abc import Collection
 from difflib import get_close_matches
 from functools import cache
+from math import inf
 
-from grader.reading.names import root_name
 from grader.reading.program import Kind, Order, Program
 from grader.reading.readings import Reader
 from grader.reading.slicing import Slicer
@@ -19,6 +19,7 @@ from grader.reading.statements import Statement, split_statements
 from grader.reading.stubs import NOTEBOOK_SETUP, gist, is_blank_assignment
 
 _STARTS_CELL = re.compile(r"#\s*(%%|In ?\[[\d ]*\])")
+_TRAINS = re.compile(r"\b(\w+)\.fit\(")
 _MAX_SIMILAR_NAMES = 1000
 
 
@@ -31,6 +32,7 @@ class InOrder:
         self.statements = [each for each in everything if not is_blank_assignment(each.node)]
         self._lines = [each.line for each in self.statements]
         self._slicer = Slicer(self.statements, self._modules.packages)
+        self._training = {each: names for each in self.statements if (names := trained_by(each))}
         self.cell_lines = [
             number
             for cell in source.cells
@@ -53,7 +55,11 @@ class InOrder:
         shapers = (each for each in self.shapers(name) if end is None or each.line < end)
         binders = [each for each in shapers if name in each.names.binds and not isinstance(each.node, ast.Delete)]
         fresh = [each for each in binders if name not in each.names.reads or _assigns_afresh(each, name)]
-        return next(reversed(fresh or binders[:1]), None)
+        above, own = self.statements[: self._place(end)], self._modules.packages
+        indirect = (
+            each for each in above if name in each.names.binds_when_called or each.names.imports.get("*") in own
+        )
+        return next(reversed(fresh or binders[:1] or list(indirect)), None)
 
     def program(
         self, name: str, kind: Kind, end: int | None, own: Collection[Statement], uses: Collection[str]
@@ -69,6 +75,8 @@ class InOrder:
         own = {*own, *shaping}.intersection(statements)
         wanted += [(read, self._place(each.line)) for each in own for read in each.names.reads]
         needed = own.union(self._slicer.at(self._slicer.narrow(wanted)))
+        bound = {name for each in needed for name in each.names.binds}
+        needed |= {each for each, names in self._training.items() if names & bound and each.line < (end or inf)}
         order = Order(frozenset(own), frozenset(needed), self.cell_starts)
         return self._modules.complete(Program(name, statements, definition, kind=kind, order=order), None)
 
@@ -95,6 +103,17 @@ class InOrder:
 
     def _place(self, line: int | None) -> int:
         return len(self._lines) if line is None else bisect_left(self._lines, line)
+
+
+def works_on(name: str, statement: Statement) -> bool:
+    """Whether the statement evidently changes or trains what the name stands for."""
+    names = statement.names
+    is_handed_over = isinstance(statement.node, ast.Expr) and name in names.may_configure and "print" not in names.reads
+    return is_handed_over or name in names.binds | names.changes or name in trained_by(statement)
+
+
+def trained_by(statement: Statement) -> set[str]:
+    return set() if statement.names.has_definition else {*_TRAINS.findall(statement.text)}
 
 
 def is_choice(program: Program) -> bool:
@@ -127,7 +146,7 @@ def _without_tools(statements: list[Statement]) -> list[Statement]:
     rest = [
         each
         for each in statements
-        if not (isinstance(each.node, ast.Expr) and root_name(each.node.value) in tools)
+        if not (isinstance(each.node, ast.Expr) and getattr(getattr(each.node.value, "func", None), "id", "") in tools)
         and "grader" not in each.names.imports.values()
     ]
     setup = {each for each in rest if len(each.text) < len(NOTEBOOK_SETUP) and gist(each) in _setup_statements()}

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from grader.reading.in_order import works_on
 from grader.reading.program import Loan, Program
 from grader.reading.solution import Solution
 from grader.reading.work import Work
@@ -10,7 +11,7 @@ from grader.reading.work import Work
 def earlier_used(work: Work, name: str) -> list[str]:
     """The earlier exercises that the answer or its checks need, less those that a person marks."""
     first = work.programs[name]
-    program = first.focused if first.kind == "variable" else work.reader.narrow(name)
+    program = first.focused if first.kind in ("variable", "code") else work.reader.narrow(name)
     names = (each.names for each in (*program.statements, *program.module_statements))
     read = {each for found in names for each in found.reads | found.reads_when_called} | {*work.uses[name]}
     order = _teaching_order(work)
@@ -52,7 +53,5 @@ def _places(work: Work, program: Program, name: str) -> tuple[int, ...]:
     own = [each.line for each in work.programs[name].shown.statements]
     end = work.worksheet.landmarks.end_after(name, 0) if stands_below(work, name, program.name) or not own else None
     end = end or (max(own) + 1 if own else program.definition.line if program.definition else 0)
-    shaping = [
-        place for place, each in statements if each.line < end and names & (each.names.binds | each.names.changes)
-    ]
+    shaping = [place for place, each in statements if each.line < end and any(works_on(part, each) for part in names)]
     return tuple(shaping[-1:])

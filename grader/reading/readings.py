@@ -20,16 +20,21 @@ _LOOKS_AROUND = {"importlib", "inspect", "open", "os", "pathlib", "sys"}
 
 
 class Reader:
-    """`exercises` are the assignment's, each with the other names that its checks ask for."""
+    """`exercises` are the assignment's, each with the other names that its checks ask for.
+
+    Neither they nor the `given` definitions are taken for a misspelling of another name.
+    """
 
     def __init__(
         self,
         source: Source,
         exercises: Mapping[str, Collection[str]] | None = None,
         kinds: Mapping[str, Kind] | None = None,
+        given: Collection[str] = (),
     ) -> None:
         self.top_level, self.modules = TopLevel.of(source), Modules(source)
         self._exercises, self._kinds = exercises or {}, kinds or {}
+        self._known = {*self._exercises, *given}
         self._slicer = Slicer(self.top_level.counted, self.modules.packages)
 
     def narrow(self, name: str) -> Program:
@@ -70,7 +75,7 @@ class Reader:
 
     def _sliced(self, name: str, index: int | None, cut: Slice) -> Program:
         slicer = self._slicer
-        lookalike = definitions.find_lookalike(slicer, name, index, self._exercises)
+        lookalike = definitions.find_lookalike(slicer, name, index, self._known)
         # What changes the answer later, as `answer.scale = 2` does, counts up to the next binding of its name.
         later = (each for each in slicer.binders.get(name, ()) if index is not None and each > index)
         is_only_deleted = index is None and name in slicer.binders

@@ -1,21 +1,18 @@
 """Reads the reference solution, and from it what kind of thing each exercise asks for."""
 
 import ast
-import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from grader.course import SOLUTION_MARKER, Assignment
 from grader.errors import GraderFault
-from grader.reading.in_order import InOrder
+from grader.reading.in_order import InOrder, trained_by, works_on
 from grader.reading.names import FUNCTIONS
 from grader.reading.program import Kind, Program
 from grader.reading.readings import Reader
 from grader.reading.source import Source, Unreadable, read_source
 from grader.reading.statements import Statement
 from grader.reading.uses import names_used
-
-_TRAINS = re.compile(r"(\w+)\.(?:fit|compile)\(")
 
 
 @dataclass(frozen=True)
@@ -88,13 +85,13 @@ def _kind(definition: Statement, is_marked_by_hand: bool) -> Kind:
 def _needs_results(program: Program, variables: set[str]) -> bool:
     """Whether a function works with what the file has computed, which should then be computed only once."""
     computing = [each for each in program.statements if not each.names.has_definition]
-    return any(_TRAINS.search(each.text) or not variables.isdisjoint(each.names.binds) for each in computing)
+    return any(trained_by(each) or not variables.isdisjoint(each.names.binds) for each in computing)
 
 
 def _extents(definitions: dict[str, Statement], in_order: InOrder, source: Source) -> dict[str, tuple[int, int]]:
     """An exercise runs from the cell that defines it to the last that changes it before the next exercise begins.
 
-    A model also takes in any later cell that trains it.
+    A model also takes in the cell that first trains it, unless that is an exercise too.
     """
     bounds = [*in_order.cell_lines, source.cells[-1].first_line + len(source.cells[-1].lines)] if source.cells else []
     cells = {name: bisect_right(bounds, each.line) - 1 for name, each in definitions.items()}
@@ -104,13 +101,8 @@ def _extents(definitions: dict[str, Statement], in_order: InOrder, source: Sourc
         lines = [definitions[name].line]
         if not definitions[name].names.has_definition:
             lines += [each.line for each in in_order.between(lines[0], following) if works_on(name, each)]
-            lines += [each.line for each in in_order.between(following, None) if name in _TRAINS.findall(each.text)]
+            training = [each.line for each in in_order.between(lines[0], None) if name in trained_by(each)]
+            if training and bisect_right(bounds, training[0]) - 1 not in cells.values():
+                lines += training[:1]
         extents[name] = bounds[cell], bounds[bisect_right(bounds, max(lines))]
     return extents
-
-
-def works_on(name: str, statement: Statement) -> bool:
-    """Whether the statement evidently changes or trains what the name stands for."""
-    names = statement.names
-    is_handed_over = isinstance(statement.node, ast.Expr) and name in names.may_configure and "print" not in names.reads
-    return is_handed_over or name in names.binds | names.changes or name in _TRAINS.findall(statement.text)

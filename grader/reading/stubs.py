@@ -1,6 +1,8 @@
 """Tells an answer from the stub that it started as."""
 
 import ast
+import re
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 import msgspec
@@ -41,6 +43,11 @@ class Sheet(msgspec.Struct, frozen=True):
     lines: list[str]  # the `words` of each
     statements: list[str]  # the `gist` of each
     parts: dict[str, Part]
+
+    @property
+    def definitions(self) -> set[str]:
+        """The names of its functions and classes."""
+        return {name for text in self.statements for name in re.findall(r"(?m)^(?:def|class) (\w+)", text)}
 
 
 class RecordedStub(msgspec.Struct):
@@ -88,8 +95,10 @@ def words(line: str) -> str:
 
 
 def gist(statement: Statement) -> str:
-    """The same whatever its comments, spaces and kind of quotes."""
-    return "".join("".join(statement.code_lines.values()).replace("'", '"').split())
+    """The same whatever its comments, layout and kind of quotes."""
+    with suppress(RecursionError, ValueError):
+        return ast.unparse(statement.node) if statement.node else statement.text
+    return statement.text
 
 
 def is_blank(program: Program) -> bool:

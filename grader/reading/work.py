@@ -35,7 +35,7 @@ class Work:
         sheet, uses = handout.sheet, names_used(assignment, "learner")
         kinds: dict[str, Kind] = {name: "text" for name, each in assignment.exercises.items() if each.written_points}
         kinds |= {name: part.kind for name, part in sheet.parts.items()} if sheet else {}
-        reader = Reader(source, uses, kinds)
+        reader = Reader(source, uses, kinds, sheet.definitions if sheet else ())
         worksheet = Worksheet(source, reader, sheet, uses, is_live=is_live) if sheet else None
         work = cls(source, assignment, handout, uses, reader, worksheet, {})
         cells = [name for name, kind in kinds.items() if kind in ("markdown", "code")]

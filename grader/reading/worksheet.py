@@ -55,7 +55,11 @@ class Worksheet:
         """The answer in its own place, where a later cell has used its name again or, in a history, changed it."""
         name = program.name
         if self.is_live and program.definition:
-            checks = (each for each in self._reader.top_level.whole if gist(each) == f'check("{name}")')
+            checks = (
+                each
+                for each in self._reader.top_level.whole
+                if each.names.reads == {"check"} and gist(each) == f"check({name!r})"
+            )
             end = next((each.line for each in checks if each.line > program.definition.line), None)
             return self.down_to(name, end) if end and self.in_order.between(end, None) else None
         end = self.landmarks.check_of(name)

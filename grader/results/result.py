@@ -127,7 +127,9 @@ def exercise_result(judged: Judged, source: Source) -> ExerciseResult:
     result = ExerciseResult(**msgspec.structs.asdict(verdict))
     marked = [finding.line for finding in verdict.findings if finding.line]
     focus = marked[0] if marked else program.definition.line if program.definition else 0
-    lines = program.shown.lines | {line: program.lines[line] for line in marked if line in program.lines}
+    # A marker must not take another exercise's line for a part of the answer.
+    beside = marked if verdict.outcome != "needs_marking" else []
+    lines = program.shown.lines | {line: program.lines[line] for line in beside if line in program.lines}
     shown = sorted(lines.items(), key=lambda line: abs(line[0] - focus))[:_MAX_CODE_LINES]
     result.code = [CodeLine(*source.locate(line), text[:_MAX_LINE_CHARACTERS]) for line, text in sorted(shown)]
     result.findings = [msgspec.structs.replace(finding) for finding in verdict.findings]

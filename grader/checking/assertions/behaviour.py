@@ -43,7 +43,9 @@ known_outputs: Notes[Output] = Notes()
 
 def read_output(model: Handle, inputs: np.ndarray, thorough: bool = False) -> Output:
     """Runs the model with several sets of random weights. A quick look can miss a rare behaviour, never invent one."""
-    first, second = inputs[:_PAIRS], inputs[_PAIRS : 2 * _PAIRS]
+    # Too few inputs are used again, with other partners.
+    second_rows = np.arange(_PAIRS, 2 * _PAIRS) + (_PAIRS % len(inputs) == 0)
+    first, second = inputs.take(range(_PAIRS), 0, mode="wrap"), inputs.take(second_rows, 0, mode="wrap")
     batch = np.concatenate([first, second, (first / 2 + second / 2).astype(inputs.dtype)])
     scales = _THOROUGH_SCALES if thorough else _QUICK_SCALES
     outputs = probe_array("keras.models.outputs_with_other_weights", session_of(model), model, batch, scales).astype(

@@ -91,8 +91,16 @@ def _read_one(answer: Any, names: list[str]) -> set[str] | None:
     readings = [[_name(answer)]]
     if isinstance(answer, str):
         readings += [[_name(piece) for piece in re.split(each, answer.casefold())] for each in _SEPARATORS]
+        readings += _explained(answer, names)
         readings += [list(_name(answer))] * _name(answer).isalpha()
     return next((chosen for each in readings if (chosen := set(each) - {""}) and chosen <= set(names)), None)
+
+
+def _explained(answer: str, names: list[str]) -> list[list[str]]:
+    """An option with its text, as in "b) overfitting", unless that text names another option."""
+    if not (found := re.match(r"\W*(\w+) ?[).:-] +(\w.*)", answer.casefold(), re.S)):
+        return []
+    return [[_name(found[1])]] * (set(re.findall(r"\w+", found[2])).isdisjoint(set(names) - {found[1]}))
 
 
 def _name(option: Any) -> str:
