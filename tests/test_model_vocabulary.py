@@ -159,6 +159,11 @@ def test_a_wrong_architecture_gets_its_cause(answer, model, cause):
     assert failure(assert_layers, model, IMAGES, "Conv2D", "MaxPooling2D", without=["Dropout"]).cause == cause
 
 
+def test_a_classifier_can_be_probed_with_few_inputs(answer):
+    learner = answer(KERAS, "(m := Sequential([L.Dense(1, 'sigmoid')]), m.compile('sgd', 'binary_crossentropy'))[0]")
+    assert assert_classifier(learner.make(), np.eye(4, 3), 2).units == 1
+
+
 def test_wrapped_layers_count_once_and_a_stock_layers_insides_not_at_all(answer):
     layers = "L.Embedding(9, 4), L.Bidirectional(L.LSTM(2, return_sequences=True)), L.TimeDistributed(L.Dense(2))"
     model, words = answer(KERAS, f"Sequential([{layers}, L.RNN(L.GRUCell(2))])").make(), np.ones((3, 5), int)

@@ -221,6 +221,16 @@ def test_building_and_training_a_model_are_exercises_of_their_own(tmp_path):
     ]
 
 
+def test_a_model_whose_predictions_are_checked_is_checked_after_the_later_training(tmp_path):
+    cells = ["from sklearn.svm import SVC\nmodel = SVC()", "fitted = model.fit([[0], [1]], [0, 1]) is model"]
+    week = small_worksheet(tmp_path, cells, {"model": "{}.model.predict([[2]])", "fitted": "{}.fitted"})
+    work = (week.stubs / "week.py").read_text().replace("model = ...", cells[0]).replace("fitted = ...", cells[1])
+    assert [each["score"] for each in week.grade(tmp_path, {"one.py": work})["one"].values()] == [1, 1]
+    (week.stubs / "week.py").write_text(work)
+    succeed("reset", "model", "--course", week.course)
+    assert (cells[1] in (text := (week.stubs / "week.py").read_text()), text.count("model = ...")) == (True, 1)
+
+
 def test_a_fix_that_only_moves_a_line_counts_and_functions_may_come_in_a_list(tmp_path):
     loop = "total = 0\n### END SOLUTION\nfor n in (1, 2):\n    pass\n"
     loop += "# stub:     total += n\ntotal += n\n### BEGIN SOLUTION\npass"

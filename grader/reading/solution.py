@@ -12,7 +12,7 @@ from grader.reading.program import Kind, Program
 from grader.reading.readings import Reader
 from grader.reading.source import Source, Unreadable, read_source
 from grader.reading.statements import Statement
-from grader.reading.uses import names_used
+from grader.reading.uses import judged_as_trained, names_used
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Solution:
         reader = Reader(source, uses)
         in_order = InOrder(source, reader)
         definitions = {name: found for name in uses if (found := _definition(name, reader, in_order))}
-        extents = _extents(definitions, in_order, source)
+        extents = _extents(definitions, in_order, source, judged_as_trained(assignment))
         kinds = {
             name: _kind(each, bool(assignment.exercises[name].written_points)) for name, each in definitions.items()
         }
@@ -88,10 +88,12 @@ def _needs_results(program: Program, variables: set[str]) -> bool:
     return any(trained_by(each) or not variables.isdisjoint(each.names.binds) for each in computing)
 
 
-def _extents(definitions: dict[str, Statement], in_order: InOrder, source: Source) -> dict[str, tuple[int, int]]:
+def _extents(
+    definitions: dict[str, Statement], in_order: InOrder, source: Source, trained: set[str]
+) -> dict[str, tuple[int, int]]:
     """An exercise runs from the cell that defines it to the last that changes it before the next exercise begins.
 
-    A model also takes in the cell that first trains it, unless that is an exercise too.
+    A model that is judged as `trained` also takes in the later cell that first trains it.
     """
     bounds = [*in_order.cell_lines, source.cells[-1].first_line + len(source.cells[-1].lines)] if source.cells else []
     cells = {name: bisect_right(bounds, each.line) - 1 for name, each in definitions.items()}
@@ -102,7 +104,6 @@ def _extents(definitions: dict[str, Statement], in_order: InOrder, source: Sourc
         if not definitions[name].names.has_definition:
             lines += [each.line for each in in_order.between(lines[0], following) if works_on(name, each)]
             training = [each.line for each in in_order.between(lines[0], None) if name in trained_by(each)]
-            if training and bisect_right(bounds, training[0]) - 1 not in cells.values():
-                lines += training[:1]
+            lines += training[:1] * (name in trained)
         extents[name] = bounds[cell], bounds[bisect_right(bounds, max(lines))]
     return extents

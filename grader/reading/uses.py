@@ -11,23 +11,36 @@ from grader.reading.cells import parse_quietly
 from grader.reading.names import FUNCTIONS
 
 Side = Literal["learner", "reference"]
+_ABOUT_LEARNING = {"assert_accurate", "assert_learns", "evaluate", "predict", "probabilities", "score", "trained"}
 
 
 def names_used(assignment: Assignment, side: Side) -> dict[str, frozenset[str]]:
     """The reference also stands in for a learner, so it needs the names of both sides."""
+    left_out = ("", "reference") if side == "learner" else ("",)
+    return {
+        exercise: frozenset(name for owner, name in asked if owner not in left_out and name != exercise)
+        for exercise, asked in _asked_of(assignment).items()
+    }
+
+
+def judged_as_trained(assignment: Assignment) -> set[str]:
+    """The exercises whose checks look at what a model has learnt, and not only at how it is built."""
+    return {name for name, asked in _asked_of(assignment).items() if any(not owner for owner, _ in asked)}
+
+
+def _asked_of(assignment: Assignment) -> dict[str, set[tuple[str, str]]]:
     paths = (assignment.public_checks, assignment.hidden_checks)
     texts = tuple(path.read_bytes().decode("utf-8-sig", "replace") for path in paths if path.is_file())
-    used: dict[str, frozenset[str]] = dict.fromkeys(assignment.exercises, frozenset())
+    found: dict[str, set[tuple[str, str]]] = {name: set() for name in assignment.exercises}
     for check, asked in _asked_by_checks(texts, frozenset(assignment.exercises)).items():
         if exercise := assignment.exercise_checked_by(check):
-            names = {name for owner, name in asked if side == "reference" or owner != "reference"}
-            used[exercise] |= names - {exercise}
-    return used
+            found[exercise] |= asked
+    return found
 
 
 @lru_cache(64)
 def _asked_by_checks(texts: tuple[str, ...], exercises: frozenset[str]) -> dict[str, set[tuple[str, str]]]:
-    """For each function, what it and the functions that it names read from a fixture."""
+    """For each function, what it and the functions that it names read from a fixture. Words about learning have no owner."""
     asked: dict[str, set[tuple[str, str]]] = {}
     named: dict[str, set[str]] = {}
     for node in (each for text in texts for each in _statements(text) if isinstance(each, FUNCTIONS)):
@@ -40,6 +53,8 @@ def _asked_by_checks(texts: tuple[str, ...], exercises: frozenset[str]) -> dict[
             # A step such as `lambda answer: answer.model` is given a fixture under another name.
             if owner in ("learner", "reference") or (owner in parameters and name in exercises)
         )
+        words = {getattr(part, field, None) for part in parts for field in ("id", "attr", "arg")}
+        asked[node.name].update(("", word) for word in _ABOUT_LEARNING & words)
     for function, reached in named.items():
         while more := {name for each in reached & named.keys() for name in named[each]} - reached:
             reached |= more
