@@ -225,7 +225,8 @@ def test_a_model_whose_predictions_are_checked_is_checked_after_the_later_traini
     cells = ["from sklearn.svm import SVC\nmodel = SVC()", "fitted = model.fit([[0], [1]], [0, 1]) is model"]
     week = small_worksheet(tmp_path, cells, {"model": "{}.model.predict([[2]])", "fitted": "{}.fitted"})
     work = (week.stubs / "week.py").read_text().replace("model = ...", cells[0]).replace("fitted = ...", cells[1])
-    assert [each["score"] for each in week.grade(tmp_path, {"one.py": work})["one"].values()] == [1, 1]
+    results = week.grade(tmp_path, {"right.py": work, "broken.py": work.replace("SVC()", "SVC(C=-1)")})
+    assert [[each["score"] for each in results[name].values()] for name in ("right", "broken")] == [[1, 1], [0, 1]]
     (week.stubs / "week.py").write_text(work)
     succeed("reset", "model", "--course", week.course)
     assert (cells[1] in (text := (week.stubs / "week.py").read_text()), text.count("model = ...")) == (True, 1)

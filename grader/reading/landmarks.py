@@ -84,16 +84,17 @@ class Landmarks:
         given = set(self._sheet.lines)
         return [] if all(words(added[each].text) in given for each in filled) else added[filled[0] : filled[-1] + 1]
 
-    def stray(self) -> list[Line]:
+    def stray(self, name: str) -> list[Line]:
         """The learner's own prose that is in no question's cell: in text cells, or in a script's comments."""
-        questions = (name for name, part in self._sheet.parts.items() if part.kind == "markdown")
-        placed = {line for name in questions for line in self.stretch(name, beyond_check=False) or ()}
+        questions = (each for each, part in self._sheet.parts.items() if part.kind == "markdown")
+        placed = {line for each in questions for line in self.stretch(each, beyond_check=False) or ()}
+        is_lost = self.stretch(name) is None
         given, found, is_text = {"", *self._sheet.lines}, [], False
         for line in self._lines:
             said = words(line.text)
             is_text = "[markdown]" in said if said.startswith("%%") else is_text
-            # Without the worksheet around it, any sentence in a comment may be an answer.
-            is_comment = line.text.startswith("#") and (is_text or not self._marks)
+            # Where the question itself has gone, any sentence in a comment may be an answer.
+            is_comment = line.text.startswith("#") and (is_text or is_lost)
             is_prose = line.cell in self._text_cells or (is_comment and len(said.split()) >= _SENTENCE_WORDS)
             if is_prose and said not in given and line not in placed and not TOOL_CALL.fullmatch(said):
                 found.append(line)

@@ -54,4 +54,6 @@ def _places(work: Work, program: Program, name: str) -> tuple[int, ...]:
     end = work.worksheet.landmarks.end_after(name, 0) if stands_below(work, name, program.name) or not own else None
     end = end or (max(own) + 1 if own else program.definition.line if program.definition else 0)
     shaping = [place for place, each in statements if each.line < end and any(works_on(part, each) for part in names)]
-    return tuple(shaping[-1:])
+    # The two may take turns, as when this answer trains the earlier one's model.
+    start = program.definition.line if program.definition else end
+    return *[place for place in shaping if program.statements[place].line < start][-1:], *shaping[-1:]

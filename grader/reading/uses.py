@@ -40,7 +40,7 @@ def _asked_of(assignment: Assignment) -> dict[str, set[tuple[str, str]]]:
 
 @lru_cache(64)
 def _asked_by_checks(texts: tuple[str, ...], exercises: frozenset[str]) -> dict[str, set[tuple[str, str]]]:
-    """For each function, what it and the functions that it names read from a fixture. Words about learning have no owner."""
+    """What each function, and those that it names, read from a fixture. Words about learning have no owner."""
     asked: dict[str, set[tuple[str, str]]] = {}
     named: dict[str, set[str]] = {}
     for node in (each for text in texts for each in _statements(text) if isinstance(each, FUNCTIONS)):

@@ -68,7 +68,7 @@ class Work:
         may_guess = is_recognised or worksheet.landmarks.stretch(name) is not None
         if kind == "code":
             return worksheet.program(name) if may_guess else Program(name, kind=kind, is_untouched=True)
-        text = worksheet.text(name) or self._text_by_name(name) or worksheet.stray_text() * may_guess
+        text = worksheet.text(name) or self._text_by_name(name) or worksheet.stray_text(name) * may_guess
         return Program(name, written=text, kind=kind)
 
     def _text_by_name(self, name: str) -> str:

@@ -70,9 +70,9 @@ class Worksheet:
         """What was written in the exercise's Markdown cell, or in cells added next to it."""
         return _as_text(self.landmarks.added(name))
 
-    def stray_text(self) -> str:
+    def stray_text(self, name: str) -> str:
         """What was written away from every question, and could answer any of them."""
-        text = _as_text(self.landmarks.stray())
+        text = _as_text(self.landmarks.stray(name))
         return text and f"(This stands elsewhere in the file.)\n\n{text}"
 
     def is_new(self, statement: Statement) -> bool:
