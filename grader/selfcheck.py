@@ -7,7 +7,7 @@ from typing import Literal
 
 import pytest
 
-from grader.checking.in_process import Examiner
+from grader.checking.in_process import InProcess
 from grader.checking.suite import Check, checks_by_exercise
 from grader.course import Assignment, Course
 from grader.errors import GraderFault, UsageError
@@ -30,7 +30,7 @@ class SelfCheck:
         self._submission: Path | None = config.getoption("submission")
         self._exercise_of: dict[pytest.Item, tuple[Assignment, list[Check]]] = {}
         self._statuses: dict[pytest.Item, Status] = {}
-        self._examiners: dict[Assignment, Examiner] = {}
+        self._examiners: dict[Assignment, InProcess] = {}
         self._collected: dict[Assignment, dict[str, list[Check]]] = {}
         self._all_items: list[pytest.Item] = []
         self._notes: list[str] = []
@@ -108,7 +108,7 @@ class SelfCheck:
                 else own_work(self._edited_file(assignment), assignment)
             )
             selected = {each[0].exercise: each for owner, each in self._exercise_of.values() if owner == assignment}
-            self._examiners[assignment] = Examiner(work, self._collected[assignment], selected, self._launcher)
+            self._examiners[assignment] = InProcess(work, self._collected[assignment], selected, self._launcher)
         examiner = self._examiners[assignment]
         work, (_, verdict) = examiner.work, (judged := examiner.judged(name))
         # A selection of an exercise's checks can fail it, but cannot pass it.

@@ -18,7 +18,7 @@ from grader.course import Course
 from grader.errors import GraderFault
 from grader.reading.landmarks import Landmarks
 from grader.reading.source import Source
-from grader.reading.stubs import Part, Sheet
+from grader.reading.stubs import Placing, Sheet
 from tests.downloads import write_folder
 from tests.support import grader_here, replace_in, small_course, succeed
 
@@ -226,6 +226,6 @@ def test_an_answer_is_found_whatever_is_deleted_or_added_elsewhere(answer, delet
     lines[4] += answer
     for number, note in notes:
         lines[number].insert(0, note)
-    sheet = Sheet(GIVEN, [], {"why": Part("markdown", (3, 5), False, False)})
+    sheet = Sheet(GIVEN, [], {"why": Placing("markdown", (3, 5), False, False)})
     source = Source.from_text("work.py", "\n".join(text for each in lines for text in each))
     assert [line.text for line in Landmarks(source, sheet).added("why")] == answer

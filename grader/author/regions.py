@@ -8,6 +8,7 @@ from typing import Any
 
 from grader.errors import GraderFault
 from grader.quick_import import without_iri_grammar
+from grader.reading.source import Source
 
 with without_iri_grammar():
     import jupytext
@@ -26,7 +27,7 @@ _OTHER_MARKER = re.compile(
 
 
 @dataclass
-class Cell:
+class SolutionCell:
     """`given` and `regions` hold offsets into `lines`. Any other line, such as a hidden test's, is just left out."""
 
     number: int
@@ -36,6 +37,13 @@ class Cell:
     attachments: dict[str, Any]
     given: list[int] = field(default_factory=list)
     regions: list[range] = field(default_factory=list)
+    first_line: int = 0  # lines of code are numbered straight through the code cells
+
+    @property
+    def prose(self) -> str:
+        """What learners get of its text, or of its comments."""
+        lines = (self.lines[offset] for offset in self.given)
+        return "\n".join(line.partition("#")[2] if self.kind == "code" else line for line in lines)
 
 
 class Cells:
@@ -46,32 +54,38 @@ class Cells:
             notebook = jupytext.reads(self._text, fmt="ipynb" if path.suffix == ".ipynb" else "py:percent")
         except (ValueError, nbformat.ValidationError) as error:
             raise GraderFault(f"Cannot read {shown_as}: {error}") from error
-        self.all = [self._read(number, each) for number, each in enumerate(notebook.cells, start=1)]
+        self.all: list[SolutionCell] = []
+        for number, each in enumerate(notebook.cells, start=1):
+            self.all.append(self._read(number, each))
+        code = [each for each in self.all if each.kind == "code"]
+        self.code = Source.from_cells(path.name, [(each.number, "\n".join(each.lines)) for each in code])
+        for cell, numbered in zip(code, self.code.cells, strict=True):
+            cell.first_line = numbered.first_line
 
-    def fault(self, cell: Cell, offset: int, message: str) -> GraderFault:
+    def fault(self, cell: SolutionCell, offset: int, message: str) -> GraderFault:
         """At the place that the author's editor shows."""
         if self._path.suffix == ".ipynb":
             return GraderFault(f"{self._shown_as}, cell {cell.number}, line {offset + 1}: {message}")
         # jupytext keeps no line numbers, but it keeps the lines' order.
         lines, number = self._text.split("\n"), 0
-        earlier = [text for each in getattr(self, "all", [])[: cell.number - 1] for text in each.lines]
+        earlier = [text for each in self.all[: cell.number - 1] for text in each.lines]
         for text in filter(str.strip, (*earlier, *cell.lines[: offset + 1])):
             number = next(
                 (n + 1 for n in range(number, len(lines)) if lines[n].rstrip().endswith(text.strip())), number
             )
         return GraderFault(f"{self._shown_as}, line {number}: {message}")
 
-    def _read(self, number: int, original: Any) -> Cell:
+    def _read(self, number: int, original: Any) -> SolutionCell:
         metadata = original.metadata
         labels = {*metadata.get("tags", ()), metadata.get("nbgrader", {}).get("grade_id"), metadata.get("name")}
         lines = original.source.split("\n")
-        cell = Cell(number, original.cell_type, lines, labels - {None}, original.get("attachments", {}))
+        cell = SolutionCell(number, original.cell_type, lines, labels - {None}, original.get("attachments", {}))
         if PRIVATE_TAG not in labels:
             self._check_markers(cell)
             self._find_regions(cell, original)
         return cell
 
-    def _check_markers(self, cell: Cell) -> None:
+    def _check_markers(self, cell: SolutionCell) -> None:
         """nbgrader passes over an END with no BEGIN, and the solution above it would be handed out."""
         unclosed: dict[str, int] = {}
         for offset, line in enumerate(cell.lines):
@@ -85,7 +99,7 @@ class Cells:
         for name, offset in unclosed.items():
             raise self.fault(cell, offset, f"there is no `END {name}` below this in its cell.")
 
-    def _find_regions(self, cell: Cell, original: Any) -> None:
+    def _find_regions(self, cell: SolutionCell, original: Any) -> None:
         """Each line carries its offset through nbgrader, which shows what that has taken out."""
         numbered = "\n".join(f"{line}{_NUMBER}{offset}" for offset, line in enumerate(cell.lines))
         probe = nbformat.from_dict({"cell_type": cell.kind, "source": numbered, "metadata": original.metadata})

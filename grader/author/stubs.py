@@ -42,14 +42,14 @@ def solved_cell(assignment: Assignment, name: str) -> str:
     """What a worksheet's solution has between the markers of an exercise's cell."""
     from grader.author.worksheet import blanked
 
-    blanking = blanked(assignment)
-    cell = blanking.cells.all[blanking.cell_ranges[name][0] - 1]
+    layout = blanked(assignment).layout
+    cell = layout.cells.all[layout.cell_ranges[name][0] - 1]
     return "\n".join(cell.lines[offset] for region in cell.regions for offset in region[1:-1])
 
 
 def _functions_alone(assignment: Assignment, solution: Solution) -> Stubs:
     """Without markers, learners get the solution's imports and each exercise's heading, and nothing else."""
-    lines = {number: text for cell in solution.source.cells for number, text in enumerate(cell.lines, cell.first_line)}
+    lines = solution.source.numbered_lines()
     statements, exercises = split_statements(solution.source), {}
     imports = _imports(statements)
     for name, exercise in assignment.exercises.items():

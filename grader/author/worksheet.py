@@ -5,14 +5,16 @@ from typing import Any
 import jupytext
 
 from grader.author.blanking import Blanking
+from grader.author.blanks import BadStub
+from grader.author.layout import Layout
 from grader.author.notebooks import Stubs, cells_after, code_cell, new_notebook, notebook_text, text_cell
-from grader.author.regions import Cell, Cells
+from grader.author.regions import Cells, SolutionCell
 from grader.checking.faults import place_in_solution
 from grader.course import Assignment
 from grader.reading.in_order import is_choice
 from grader.reading.source import Source
 from grader.reading.statements import split_statements
-from grader.reading.stubs import END_NOTE, NOTEBOOK_SETUP, Part, Sheet, gist, words
+from grader.reading.stubs import END_NOTE, NOTEBOOK_SETUP, Placing, Sheet, gist, words
 
 _IN_NOTEBOOK = """Run the cells from the top. Write each answer, run its cell, and run the check below it.
 If you are stuck, run `hint("{exercise}")` with the exercise's name."""
@@ -21,7 +23,12 @@ _WITHOUT_METADATA = {"jupytext": {"notebook_metadata_filter": "-all", "cell_meta
 
 
 def blanked(assignment: Assignment) -> Blanking:
-    return Blanking(assignment, Cells(assignment.solution, place_in_solution(assignment, None)))
+    cells = Cells(assignment.solution, place_in_solution(assignment, None))
+    try:
+        return Blanking(Layout(assignment, cells))
+    except BadStub as fault:
+        number, line = cells.code.locate(fault.line)
+        raise cells.fault(cells.all[(number or 1) - 1], line - 1, str(fault)) from None
 
 
 def worksheet_stubs(assignment: Assignment) -> Stubs:
@@ -34,9 +41,9 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
         script.append(code_cell("display = print  # as Jupyter has it"))
     lines = _words_of(script[0].source, notebook[0].source, setup)
     spans = []  # of each of the solution's cells, among those lines
-    for cell in blanking.cells.all:
+    for cell in blanking.layout.cells.all:
         text = blanking.text_of(cell)
-        ending = [name for name in numbers if blanking.cell_ranges[name][-1] == cell.number]
+        ending = [name for name in numbers if blanking.layout.cell_ranges[name][-1] == cell.number]
         checks = [each for name in ending for each in cells_after(assignment.exercises[name], numbers[name])]
         notes = [END_NOTE.format(name) for name in ending if cell.kind != "code" or _runs_in_order(blanking, name)]
         if text.strip():
@@ -51,22 +58,22 @@ def worksheet_stubs(assignment: Assignment) -> Stubs:
     return Stubs({name: blanking.stub_of(name) for name in numbers}, percent, notebook_text(notebook), sheet)
 
 
-def _part(blanking: Blanking, name: str, spans: list[tuple[int, int]]) -> Part:
-    cells = blanking.cell_ranges[name]
-    return Part(
-        blanking.kinds[name],
+def _part(blanking: Blanking, name: str, spans: list[tuple[int, int]]) -> Placing:
+    cells = blanking.layout.cell_ranges[name]
+    return Placing(
+        blanking.layout.kinds[name],
         (spans[cells[0] - 1][0], spans[cells[-1] - 1][1]),
         _runs_in_order(blanking, name),
-        is_choice(blanking.solution.programs[name]),
+        is_choice(blanking.layout.solution.programs[name]),
         blanking.companions_of(name),
     )
 
 
 def _runs_in_order(blanking: Blanking, name: str) -> bool:
-    return blanking.kinds[name] in ("variable", "code") or bool(blanking.solution.programs[name].order)
+    return blanking.layout.kinds[name] in ("variable", "code") or bool(blanking.layout.solution.programs[name].order)
 
 
-def _like(cell: Cell, text: str) -> Any:
+def _like(cell: SolutionCell, text: str) -> Any:
     """With no output and no metadata, either of which could hold an answer."""
     if cell.kind == "code":
         return code_cell(text, id=f"cell-{cell.number}")

@@ -17,7 +17,7 @@ from grader.running.launchers import Launcher
 Checks = dict[str, list[Check]]
 
 
-class Examiner:
+class InProcess:
     """An exercise that is not `selected` is still judged where a selected one builds on it."""
 
     def __init__(self, work: Work, collected: Checks, selected: Checks, launcher: Launcher) -> None:

@@ -67,6 +67,9 @@ class Source:
             first_line += len(lines)
         return cls(name, cells)
 
+    def numbered_lines(self) -> dict[int, str]:
+        return {number: text for cell in self.cells for number, text in enumerate(cell.lines, cell.first_line)}
+
     def locate(self, line: int) -> tuple[int | None, int]:
         cell = self.cells[max(bisect_right(self.cells, line, key=lambda cell: cell.first_line) - 1, 0)]
         return cell.number, line - cell.first_line + 1

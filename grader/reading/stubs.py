@@ -27,7 +27,7 @@ sys.path[:0] = [str(folder) for folder in folders if (folder / "course.toml").is
 from grader.notebook import check, hint"""
 
 
-class Part(msgspec.Struct, frozen=True):
+class Placing(msgspec.Struct, frozen=True):
     """How a worksheet sets one exercise."""
 
     kind: Kind
@@ -42,7 +42,7 @@ class Sheet(msgspec.Struct, frozen=True):
 
     lines: list[str]  # the `words` of each
     statements: list[str]  # the `gist` of each
-    parts: dict[str, Part]
+    parts: dict[str, Placing]
 
     @property
     def definitions(self) -> set[str]:
