@@ -10,6 +10,8 @@ from tests.classroom import Classroom, prepare
 from tests.support import COURSE, Grading, data_course, grader
 from tests.worksheets import Week
 
+# These are courses, whose checks are no tests of ours.
+collect_ignore = ["stored", "week"]
 settings.register_profile(
     "seeded",
     derandomize=True,

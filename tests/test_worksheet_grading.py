@@ -71,6 +71,7 @@ def students(week):
         ),
         "own_check_variable.py": (script(cause="check = ['b', 'a']\ncheck.sort()\ncause = check[1]"), {}),
         "set_by_a_function.py": (script(cause="def pick():\n    global cause\n    cause = 'b'\npick()"), {}),
+        "text_repeats_a_line.ipynb": (notebook(why="Sketch the leaves' widths."), {}),
         "broken_loop.py": (script(w="    w -= (1"), {"w": "crashed syntax-error"}),
         "endless_function.py": (
             script(sigmoid="    while True: print('a' * 999)"),
@@ -247,6 +248,14 @@ def test_a_given_function_is_not_taken_for_a_misspelt_answer(tmp_path):
     cell = "pass\n### END SOLUTION\ndef means(x):\n    return 0\n### BEGIN SOLUTION\ndef mean(x):\n    return x"
     week = small_worksheet(tmp_path, [cell], {"mean": "{}.mean(1)"})
     assert not Work.of(read_source(week.stubs / "week.py"), Course(week.course).assignment("week")).is_begun()
+
+
+def test_an_answer_counts_though_the_worksheet_has_the_same_statement_elsewhere(tmp_path):
+    example = "pass\n### END SOLUTION\nrate = 2\n# %% [markdown]\n# Now you.\n# %%\n### BEGIN SOLUTION\nrate = 1 + 1"
+    week = small_worksheet(tmp_path, [example], {"rate": "{}.rate"})
+    stub = (week.stubs / "week.py").read_text()
+    results = week.grade(tmp_path, {"same.py": stub.replace("rate = ...", "rate = 2"), "untouched.py": stub})
+    assert [results[name]["rate"]["outcome"] for name in ("same", "untouched")] == ["passed", "not_started"]
 
 
 def test_turning_follow_through_off_takes_effect_at_the_next_run(week, tmp_path):

@@ -22,6 +22,7 @@ class Line:
     offset: int  # in its cell
     number: int  # of the line of code, or for text that of the next one
     text: str
+    is_code: bool
 
 
 class _Landmark(NamedTuple):
@@ -51,38 +52,26 @@ class Landmarks:
 
     def stretch(self, name: str, *, beyond_check: bool = True) -> list[Line] | None:
         """None where so many landmarks have gone that another exercise could be answered there too."""
-        first, last = self._sheet.parts[name].span
-        marks, parts = self._marks, self._sheet.parts
-        others = list(map(_span, parts.values()))
-        before = next((each for each in reversed(marks) if each.given < first), _Landmark(-1, -1))
-        inside = [each for each in marks if first <= each.given < last]
-        is_loose = any(before.given < end - 1 and end <= first for _, end in others)
-        if is_loose and not inside:
+        bounds = self._bounds(name, beyond_check=beyond_check)
+        return self._lines[bounds[0].found + 1 : bounds[1].found] if bounds else None
+
+    def code_in(self, name: str) -> range | None:
+        """The numbers of the lines of code in its stretch."""
+        if (lines := self.stretch(name)) is None:
             return None
-        # What lies between two cells for a person belongs to the first.
-        previous = max((each for each in parts.values() if each.span[1] <= first), key=_span, default=None)
-        if inside and (is_loose or (previous and previous.kind in _OPEN_ENDED and self._is_tool(before))):
-            before = _Landmark(first, inside[0].found - 1)
-        later = [each for each in marks if each.given >= last] + [_Landmark(len(self._sheet.lines), len(self._lines))]
-        ends = later[:1]
-        if beyond_check and parts[name].kind in _OPEN_ENDED:
-            ends.insert(0, next(each for each in later if not self._is_tool(each)))
-        after = next((each for each in ends if not any(last <= start < each.given for start, _ in others)), None)
-        # Another assignment's notebook may have the same first lines, but none from here on.
-        is_touched = inside or any(each.given >= last or each.given == first - 1 for each in marks)
-        return self._lines[before.found + 1 : after.found] if after and is_touched else None
+        return range(lines[0].number, lines[-1].number + lines[-1].is_code) if lines else range(0)
 
     def added(self, name: str) -> list[Line]:
         """The lines of its stretch that the learner wrote, with the empty ones between them."""
-        own = Counter(self._sheet.lines[slice(*self._sheet.parts[name].span)])
-        added = []
-        for line in self.stretch(name) or ():
-            own[said := words(line.text)] -= 1
-            if own[said] < 0 and said not in _BLANKS and not TOOL_CALL.fullmatch(said):
+        if not (bounds := self._bounds(name)):
+            return []
+        given, added = Counter(self._sheet.lines[bounds[0].given + 1 : bounds[1].given]), []
+        for line in self._lines[bounds[0].found + 1 : bounds[1].found]:
+            given[said := words(line.text)] -= 1
+            if given[said] < 0 and said not in _BLANKS and not TOOL_CALL.fullmatch(said):
                 added.append(line)
         filled = [place for place, line in enumerate(added) if words(line.text)]
-        given = set(self._sheet.lines)
-        return [] if all(words(added[each].text) in given for each in filled) else added[filled[0] : filled[-1] + 1]
+        return added[filled[0] : filled[-1] + 1] if filled else []
 
     def stray(self, name: str) -> list[Line]:
         """The learner's own prose that is in no question's cell: in text cells, or in a script's comments."""
@@ -100,6 +89,28 @@ class Landmarks:
                 found.append(line)
         return found
 
+    def _bounds(self, name: str, *, beyond_check: bool = True) -> tuple[_Landmark, _Landmark] | None:
+        first, last = self._sheet.parts[name].span
+        marks, parts = self._marks, self._sheet.parts
+        others = list(map(_span, parts.values()))
+        before = next((each for each in reversed(marks) if each.given < first), _Landmark(-1, -1))
+        inside = [each for each in marks if first <= each.given < last]
+        is_loose = any(before.given < end - 1 and end <= first for _, end in others)
+        if is_loose and not inside:
+            return None
+        # What lies between two cells for a person belongs to the first.
+        previous = max((each for each in parts.values() if each.span[1] <= first), key=_span, default=None)
+        if inside and (is_loose or (previous and previous.kind in _OPEN_ENDED and self._is_tool(before))):
+            before = _Landmark(first - 1, inside[0].found - 1)
+        later = [each for each in marks if each.given >= last] + [_Landmark(len(self._sheet.lines), len(self._lines))]
+        ends = later[:1]
+        if beyond_check and parts[name].kind in _OPEN_ENDED:
+            ends.insert(0, next(each for each in later if not self._is_tool(each)))
+        after = next((each for each in ends if not any(last <= start < each.given for start, _ in others)), None)
+        # Another assignment's notebook may have the same first lines, but none from here on.
+        is_touched = inside or any(each.given >= last or each.given == first - 1 for each in marks)
+        return (before, after) if after and is_touched else None
+
     def _is_tool(self, mark: _Landmark) -> bool:
         return any(map(TOOL_CALL.fullmatch, self._sheet.lines[max(mark.given, 0) : mark.given + 1]))
 
@@ -110,7 +121,7 @@ def _lines_of(source: Source) -> list[Line]:
     lines, number = [], 1
     for cell in sorted(cells, key=lambda each: each or 0):
         for offset, text in enumerate(cells[cell]):
-            lines.append(Line(cell, offset, number, text))
+            lines.append(Line(cell, offset, number, text, cell in code))
             number += cell in code
     return lines
 

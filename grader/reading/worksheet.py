@@ -34,8 +34,8 @@ class Worksheet:
                 self.in_order.blanks.get(name),
             )
             return Program(name, (blank,) if blank else (), blank, lookalike=lookalike, kind=kind)
-        stretch = self.landmarks.stretch(name)
-        start = stretch[-1].number if kind == "code" and stretch else last.line if last else 0
+        stretch = self.landmarks.code_in(name)
+        start = stretch[-1] if kind == "code" and stretch else last.line if last else 0
         program = self.down_to(name, self.landmarks.end_after(name, start))
         if kind in ("function", "class"):
             alone = self._reader.first(name)
@@ -44,7 +44,9 @@ class Worksheet:
         answer = program.shown.statements
         if stretch is None and last:
             answer = (*program.focused.statements, *self.in_order.between(last.line, None))
-        if not any(map(self.is_new, answer)):
+        # An answer may well be a statement that the worksheet also has elsewhere.
+        fills_blank = last and stretch and last.line in stretch and f"{name} = ..." in self._given
+        if not (fills_blank or any(map(self.is_new, answer))):
             return replace(program.shown, is_untouched=True, modules=(), files=())
         return program
 
@@ -80,8 +82,8 @@ class Worksheet:
 
     def _own(self, name: str) -> list[Statement]:
         parts = self.sheet.parts
-        if (lines := self.landmarks.stretch(name)) is not None:
-            found = self.in_order.between(lines[0].number, lines[-1].number + 1) if lines else []
+        if (lines := self.landmarks.code_in(name)) is not None:
+            found = self.in_order.between(lines.start, lines.stop)
             others = {other for other in parts if parts[other].span[0] == parts[name].span[0]} - {name}
         elif parts[name].kind == "code":
             # With no landmark to go by, it is whatever answers nothing else.
