@@ -87,5 +87,11 @@ def test_each_kind_of_picture_appears_where_it_explains(reports):
     mistaken, right = reports["mistaken"].read_text(), reports["right"].read_text()
     assert "Your function (solid) and the right one (dashed)" in mistaken
     assert "the right one (dashed)" not in right
-    for caption in ("decision boundary", "training loss, with validation dashed", "gets wrong", "% needed", "code drew"):
+    for caption in (
+        "decision boundary",
+        "training loss, with validation dashed",
+        "gets wrong",
+        "% needed",
+        "code drew",
+    ):
         assert caption in right

@@ -258,6 +258,17 @@ def test_an_answer_counts_though_the_worksheet_has_the_same_statement_elsewhere(
     assert [results[name]["rate"]["outcome"] for name in ("same", "untouched")] == ["passed", "not_started"]
 
 
+def test_an_exercise_is_not_blamed_on_one_that_only_shares_its_cell(tmp_path):
+    cell = "a = [abs(1)]\na.append({})\nhalf = {} / 2\nb = half + 1"
+    week = small_worksheet(tmp_path, [cell.format(2, 4)], {"a": "{}.a", "b": "{}.b"})
+    results = week.grade(
+        tmp_path, {"one.py": (week.stubs / "week.py").read_text().replace("b = ...", cell.format("1 / 0", 6))}
+    )
+    assert [each["cause"] for each in results["one"]["b"]["findings"]] == ["wrong-values"]
+    stored = json.loads((tmp_path / "out/results/one/week.json").read_text())["exercises"][1]
+    assert [line["text"] for line in stored["code"]] == ["half = 6 / 2", "b = half + 1"]
+
+
 def test_turning_follow_through_off_takes_effect_at_the_next_run(week, tmp_path):
     own, files = week.copy(tmp_path), {"one.py": week.script(mean_height="mean_height = 1.5")}
     assert differences(own.grade(tmp_path, files)["one"])["centred"] == FOLLOWED

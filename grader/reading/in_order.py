@@ -62,9 +62,15 @@ class InOrder:
         return next(reversed(fresh or binders[:1] or list(indirect)), None)
 
     def program(
-        self, name: str, kind: Kind, end: int | None, own: Collection[Statement], uses: Collection[str]
+        self,
+        name: str,
+        kind: Kind,
+        end: int | None,
+        cells: Collection[Statement],
+        uses: Collection[str],
+        neighbours: Collection[str] = (),
     ) -> Program:
-        """`own` are statements of the answer that need not show its name, such as those that draw a figure."""
+        """All of the exercise's `cells` is its answer. Where `neighbours` share them, only what it needs there is."""
         cut, definition = self._place(end), self.assignment_of(name, end)
         wanted = [(each, cut) for each in (name, *uses)]
         is_typed_in = kind == "variable" and not uses and definition and _assigns_literal(definition)
@@ -72,11 +78,12 @@ class InOrder:
             return Program(name, plain, definition, kind=kind)
         statements = tuple(self.statements[:cut])
         shaping = (each for each in self.shapers(name) if definition and each.line >= definition.line)
-        own = {*own, *shaping}.intersection(statements)
+        own = {*(() if neighbours else cells), *shaping}.intersection(statements)
         wanted += [(read, self._place(each.line)) for each in own for read in each.names.reads]
         needed = own.union(self._slicer.at(self._slicer.narrow(wanted)))
         bound = {name for each in needed for name in each.names.binds}
         needed |= {each for each, names in self._training.items() if names & bound and each.line < (end or inf)}
+        own |= {each for each in needed.intersection(cells) if not any(works_on(other, each) for other in neighbours)}
         order = Order(frozenset(own), frozenset(needed), self.cell_starts)
         return self._modules.complete(Program(name, statements, definition, kind=kind, order=order), None)
 

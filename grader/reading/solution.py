@@ -47,7 +47,8 @@ class Solution:
                 programs[name] = Program(name, kind="markdown")
             elif name in variables or _needs_results(reader.narrow(name), variables):
                 own = in_order.between(*extents[name])
-                programs[name] = in_order.program(name, kinds[name], extents[name][1], own, uses[name])
+                neighbours = [other for other in extents if other != name and extents[other][0] == extents[name][0]]
+                programs[name] = in_order.program(name, kinds[name], extents[name][1], own, uses[name], neighbours)
             else:
                 programs[name] = replace(reader.wide(name), kind=kinds[name])
         return cls(source, programs, True, extents, frozenset(each.line for each in in_order.cell_starts))

@@ -41,7 +41,8 @@ class Worksheet:
             alone = self._reader.first(name)
             is_same = alone.definition is program.definition and not is_blank(alone)
             return replace(program, lookalike=alone.lookalike, data_globals=alone.data_globals) if is_same else alone
-        answer = program.shown.statements
+        unnamed = (each for each in self._in_cells_of(name) if each.names.binds.isdisjoint(self.sheet.parts))
+        answer = (*program.shown.statements, *unnamed)
         if stretch is None and last:
             answer = (*program.focused.statements, *self.in_order.between(last.line, None))
         # An answer may well be a statement that the worksheet also has elsewhere.
@@ -51,7 +52,9 @@ class Worksheet:
         return program
 
     def down_to(self, name: str, end: int | None) -> Program:
-        return self.in_order.program(name, self.sheet.parts[name].kind, end, self._own(name), self._uses[name])
+        parts = self.sheet.parts
+        neighbours = [other for other in parts if other != name and parts[other].span[0] == parts[name].span[0]]
+        return self.in_order.program(name, parts[name].kind, end, self._in_cells_of(name), self._uses[name], neighbours)
 
     def as_at_its_check(self, program: Program) -> Program | None:
         """The answer in its own place, where a later cell has used its name again or, in a history, changed it."""
@@ -80,18 +83,14 @@ class Worksheet:
     def is_new(self, statement: Statement) -> bool:
         return gist(statement) not in self._given and not isinstance(statement.node, ast.Pass)
 
-    def _own(self, name: str) -> list[Statement]:
-        parts = self.sheet.parts
+    def _in_cells_of(self, name: str) -> list[Statement]:
         if (lines := self.landmarks.code_in(name)) is not None:
-            found = self.in_order.between(lines.start, lines.stop)
-            others = {other for other in parts if parts[other].span[0] == parts[name].span[0]} - {name}
-        elif parts[name].kind == "code":
-            # With no landmark to go by, it is whatever answers nothing else.
-            found = [each for each in self.in_order.statements if not (each.names.has_definition or each.names.imports)]
-            found, others = list(filter(self.is_new, found)), set(parts)
-        else:
+            return self.in_order.between(lines.start, lines.stop)
+        if self.sheet.parts[name].kind != "code":
             return []
-        return [each for each in found if others.isdisjoint(each.names.binds) or name in each.names.binds]
+        # With no landmark to go by, it is whatever answers nothing else.
+        loose = (each for each in self.in_order.statements if not (each.names.has_definition or each.names.imports))
+        return [each for each in loose if self.is_new(each) and each.names.binds.isdisjoint(self.sheet.parts)]
 
 
 def _as_text(lines: list[Line]) -> str:
