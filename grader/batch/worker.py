@@ -94,9 +94,10 @@ class _JobLoop:
         first, *rest = map(self._do, jobs, tried)
         return msgspec.structs.replace(first, companions=rest)
 
-    def _case(self, job: Job) -> Case:
+    def _case(self, job: Job, tried: Attempt | None = None) -> Case:
         assignment, name = self._assignments[job.assignment], job.program.name
-        program = job.program.parsed() if isinstance(job.program, PlainProgram) else job.program
+        program = tried.program if tried else job.program
+        program = program.parsed() if isinstance(program, PlainProgram) else program
         settings = self._launcher, job.secret, job.pictures, job.reveal, job.reference_seconds
         judge = Judge(assignment, assignment.exercises[name], self._checks_for(assignment, name, job), *settings)
         return Case(judge, program, job.recorded)
@@ -104,8 +105,8 @@ class _JobLoop:
     def _do(self, job: Job, tried: Attempt | None, tries: int = _TRIES) -> Done:
         name, max_score = job.program.name, 0.0
         try:
-            case = self._case(job)
-            judge, program, max_score = case.judge, tried.program if tried else case.program, case.judge.max_score
+            case = self._case(job, tried)
+            judge, program, max_score = case.judge, case.program, case.judge.max_score
             if job.recorded:
                 return Done(*judge.judge(program, job.recorded, tried))
             outputs = judge.run_reference(program, tried)

@@ -53,9 +53,7 @@ def _code_of(work: Work, name: str) -> list[list[Place]]:
         others = (each for each in work.programs.values() if each is not program and each.kind in ("variable", "code"))
         shared = {each for other in others for each in other.shown.statements if name not in each.names.binds}
         own = {*program.shown.statements} - shared
-        own |= {
-            *filter(None, [program.definition, worksheet.in_order.blanks.get(name)]),
-        }
+        own.update(filter(None, [program.definition, worksheet.in_order.blanks.get(name)]))
         statements = [each for each in own if worksheet.is_new(each) or gist(each) in stub]
     places = ([work.source.locate(line) for line in each.span] for each in sorted(statements, key=lambda s: s.line))
     return [[(cell, line - 1) for cell, line in piece] for piece in places]

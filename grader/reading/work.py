@@ -42,7 +42,7 @@ class Work:
         programs = work.programs
         programs |= {name: work._first_reading(name, kinds.get(name)) for name in uses if name not in cells}
         # Loose text and code may answer a cell, but not in a file that shows no sign of being this worksheet.
-        is_recognised = bool(work.answered())
+        is_recognised = bool(cells and work.answered())
         programs |= {name: work._cell(name, kinds[name], is_recognised) for name in cells}
         return replace(work, programs={name: programs[name] for name in assignment.exercises})
 
